@@ -1,0 +1,20 @@
+"""One local mind for a person's AI agents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from xinhu.errors import XinhuError
+    from xinhu.mind import Mind
+    from xinhu.values import Context, Hit, Memory, Message, Recall
+
+__all__ = ["Context", "Hit", "Memory", "Message", "Mind", "Recall", "XinhuError"]
+
+_MODULES = {"Mind": "xinhu.mind", "XinhuError": "xinhu.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, because a process started for every prompt cannot afford to load the engine.
+    if name not in __all__:
+        raise AttributeError(f"module 'xinhu' has no attribute {name!r}")
+    return getattr(import_module(_MODULES.get(name, "xinhu.values")), name)

@@ -1,0 +1,3 @@
+from xinhu.surfaces.cli.app import main
+
+main()

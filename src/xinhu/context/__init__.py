@@ -1,0 +1,1 @@
+"""What a model is told unasked: the stable text and each turn's note."""

@@ -1,0 +1,1 @@
+"""Installing into agent hosts, and finding or starting the service for them."""

@@ -1,0 +1,1 @@
+"""Terms and vectors in memory, derived from the database."""

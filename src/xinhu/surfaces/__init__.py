@@ -1,0 +1,1 @@
+"""The ways in. Each is generated from `operations` and holds no logic."""
