@@ -89,6 +89,11 @@ def test_nothing_comes_from_between_off_and_on():
     assert transcript.paused is False
 
 
+def test_a_pause_typed_as_a_message_counts_but_a_mention_of_it_does_not():
+    events = (user("/xinhu off"), user("hidden"), user("/xinhu on\n"), user("what is /xinhu off"), user("kept"))
+    assert texts(*events) == ["what is /xinhu off", "kept"]
+
+
 def test_a_fork_of_a_fork_has_only_its_own_messages():
     mark = end_of_seed(inherited=True)
     events = (user("grandparent"), mark, user("parent"), mark, user("own"), end_of_seed(), user("resumed"))

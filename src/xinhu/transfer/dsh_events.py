@@ -22,6 +22,7 @@ _ARGUMENT_CHARS = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EXIT_CODE = re.compile(r"\[exit code: (-?\d+)\]\s*\Z")
 _SECRET_BLOCK = re.compile(r"PRIVATE KEY|<private>", re.IGNORECASE)
+_TYPED_COMMAND = re.compile(r"\s*/xinhu\s+(\w+)\s*")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -54,20 +55,15 @@ class Transcript:
             self.messages.clear()
             self._open_calls.clear()
             self._inherited = False
-        elif kind == "command/run":
-            self._follow_command(event["data"])
+        elif (pause := _pause_set_by(event)) is not None:
+            self.paused = pause
+            self._open_calls.clear()
         elif not (self._inherited or self.paused or _rewrites_history(event)):
             self._follow_turn(kind, event)
 
-    def _follow_command(self, command: Event) -> None:
-        words = command.get("args", "").lower().split()
-        if command["name"] == "xinhu" and words[:1] in (["off"], ["on"]):
-            self.paused = words[0] == "off"
-            self._open_calls.clear()
-
     def _follow_turn(self, kind: str, event: Event) -> None:
-        if kind == "user/message" and event["data"]["source"]["kind"] == "user":
-            self._keep(event, "user", _text_of(event["data"]["content"]))
+        if kind == "user/message":
+            self._keep(event, "user", _human_text(event["data"]))
         elif kind == "assistant/message":
             self._keep(event, "assistant", _text_of(event["data"]["message"]["content"]))
         elif kind == "tool/call" and event["data"]["name"] not in OWN_TOOLS:
@@ -82,6 +78,20 @@ class Transcript:
             text = _LONE_SURROGATE.sub("\ufffd", _bounded(text, MAX_TEXT_CHARS))
             at = _EPOCH + timedelta(milliseconds=event["time"])
             self.messages.append(Message(ref=str(event["seq"]), session=self.session, role=role, text=text, at=at))
+
+
+def _pause_set_by(event: Event) -> bool | None:
+    """Without its web UI, DSH passes a command on as an ordinary message."""
+    words = []
+    if event["type"] == "command/run" and event["data"]["name"] == "xinhu":
+        words = event["data"].get("args", "").split()
+    elif event["type"] == "user/message" and (typed := _TYPED_COMMAND.fullmatch(_human_text(event["data"]))):
+        words = [typed[1]]
+    return {"off": True, "on": False}.get(words[0].lower()) if words else None
+
+
+def _human_text(message: Event) -> str:
+    return _text_of(message["content"]) if message["source"]["kind"] == "user" else ""
 
 
 def _rewrites_history(event: Event) -> bool:
