@@ -63,7 +63,14 @@ def test_a_long_argument_is_never_cut_through_a_key():
     key = "sk-" + "a1B2" * 12
     (text,) = texts(call("bash", command=f"{'x' * 78} {key}", cwd="/code"), result("done"))
     assert "sk-" not in text
-    assert "cwd=/code" in text
+    assert text.endswith("…) → ok: done")
+
+
+@pytest.mark.parametrize("arguments", ["[1]", "{oops"])
+def test_arguments_that_are_no_json_object_are_shown_as_written(arguments):
+    malformed = call("bash")
+    malformed["data"]["arguments"] = arguments
+    assert texts(malformed, result("refused", is_error=True)) == [f"bash({arguments}) → failed: refused"]
 
 
 @pytest.mark.parametrize("rest", ["-----BEGIN PRIVATE KEY-----\nMIIE\n", "a <private>b\nc\n", "sk-" + "a" * 9000])

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from xinhu.errors import InputError
+from xinhu.language.secrets import redact
 from xinhu.values import MAX_TEXT_CHARS, Message, Role
 
 Event = Mapping[str, Any]
@@ -117,19 +118,14 @@ def _describe_outcome(call: Event, result: Event) -> str:
 
 
 def _short_arguments(encoded: str) -> str:
-    """A value is shown whole or not at all: half of a key would slip past redaction."""
     try:
-        arguments = json.loads(encoded)
-    except ValueError:
-        arguments = None
-    if not isinstance(arguments, dict):
-        return "…" if encoded.strip() else ""
-    shown: list[str] = []
-    for name, value in arguments.items():
-        pair = f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        if sum(map(len, shown)) + len(pair) <= _ARGUMENT_CHARS:
-            shown.append(pair)
-    return ", ".join(shown if len(shown) == len(arguments) else [*shown, "…"])
+        pairs = [f"{name}={_bounded(str(value), _OPENING_CHARS)}" for name, value in json.loads(encoded).items()]
+    except (AttributeError, RecursionError, ValueError):
+        # A model may write arguments that are not an object, or not JSON.
+        pairs = [_bounded(encoded, _OPENING_CHARS)]
+    # Redaction comes before the cut, because it would not know half of a key.
+    shown = ", ".join(" ".join(redact(pair).split()) for pair in pairs)
+    return shown if len(shown) <= _ARGUMENT_CHARS else shown[:_ARGUMENT_CHARS] + "…"
 
 
 def _bounded(text: str, limit: int) -> str:

@@ -55,10 +55,8 @@ export class Service {
   async call(operation, args, timeoutMs = CALL_MS) {
     const connection = this.#connection
     if (!connection) throw this.#unavailable()
-    const { status, body } = await post(connection.address, operation, args, timeoutMs).catch(error => {
-      this.#lose(connection, `the service did not answer ${operation} (${error.message})`)
-      throw this.#unavailable()
-    })
+    const answer = post(connection.address, operation, args, timeoutMs)
+    const { status, body } = await answer.catch(error => this.#unanswered(connection, error))
     this.#stalled = false
     if (status === 200 && body) {
       this.#traces.recordRecovery()
@@ -81,8 +79,9 @@ export class Service {
 
   /** Resolves once the service shows a sign of life. */
   async ping() {
-    if (!this.#connection) throw this.#unavailable()
-    const probe = await lease(this.#connection.address).catch(() => Promise.reject(this.#unavailable()))
+    const connection = this.#connection
+    if (!connection) throw this.#unavailable()
+    const probe = await lease(connection.address).catch(error => this.#unanswered(connection, error))
     probe.destroy()
     this.#stalled = false
   }
@@ -117,14 +116,20 @@ export class Service {
   }
 
   async #establish() {
-    const address = await launch(this.#config)
-    const held = await lease(address)
+    let address = await launch(this.#config)
+    // An idle service may leave between being found and being leased.
+    const held = await lease(address).catch(async () => lease((address = await launch(this.#config))))
     if (this.#closed) return void held.destroy()
     const connection = { address, held, since: Date.now() }
     held.on('close', () => this.#lose(connection, 'the service stopped'))
     this.#connection = connection
     this.#stalled = false
     this.#onConnect()
+  }
+
+  #unanswered(connection, error) {
+    this.#lose(connection, `the service did not answer (${error.message})`)
+    throw this.#unavailable()
   }
 
   #lose(connection, problem) {
