@@ -56,6 +56,8 @@ PASSWORD_PLACES = [
     "資料庫密碼為「§」",
     "我的密碼現在是 §",
     "**密码**：§",
+    "密码是**§**",
+    "wifi密码是§别忘了",
 ]
 TOKEN_PLACES = [
     '"apiKey": "§"',
@@ -109,6 +111,10 @@ ORDINARY = [
     "the password is 12 characters long",
     "the password is in DB_PASSWORD",
     "the secret is patience",
+    "I like the pin on your bag. Is Spider-Man your hero?",
+    "http://localhost:8080?email=ann@example.com",
+    "password = decrypt(blob1, salt)",
+    "password = row[2]",
     "the key is consistency.",
     "把D盘的JWT密钥轮换了",
     "密码是必填的",
@@ -168,6 +174,21 @@ def test_a_commit_right_beside_a_key_stays(gap: str) -> None:
 def test_a_password_with_digits_needs_no_verb() -> None:
     assert redact("账号admin 密码abc123") == "账号admin 密码[secret]"
     assert redact("user admin password hunter2") == "user admin password [secret]"
+
+
+@pytest.mark.parametrize(
+    ("lead", "password"),
+    [
+        ("my password is ", "password1"),
+        ("my password is ", "john.smith99"),
+        ("DB_PASSWORD=", "aB3(x9!k"),
+        ("DB_PASSWORD=", "p;ss,w0rd"),
+        ("PIN: ", "4821"),
+        ("密码：", "１２３４５６"),
+    ],
+)
+def test_a_password_that_resembles_code_or_a_number_goes_whole(lead: str, password: str) -> None:
+    assert redact(lead + password) == lead + "[secret]"
 
 
 def test_a_quoted_passphrase_goes_whole() -> None:

@@ -30,7 +30,11 @@ _VALUE = re.compile(
   | [“‘「『](?P<bracketed>[^\n”’」』]{1,200}+)[”’」』]
     # & ; and , belong to a value unless they start the next setting.
   | (?:\\?["'`]|\*\*(?=\w))?
-        (?P<bare>(?:[!\#-%(-+\--:<-\[\]-_a-~０-９Ａ-Ｚａ-ｚ＠＃]|[&;,](?=[!-~])(?![\w .-]{1,32}=|["'&])|\\(?![nrt"']))++)
+        (?P<bare>(?:
+            [!\#-%(-+\--:<-\[\]-_a-~０-９Ａ-Ｚａ-ｚ＠＃]
+          | [&;,](?=[!-~])(?![\w .-]{1,32}=|["'&])
+          | \\(?![nrt"'])
+        )++)
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -39,7 +43,8 @@ _NAME_SUFFIX = re.compile(r"(?:[_-]?(?:\d+|prod|production|dev|test|staging|live
 _ROW_OF_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,12}|[a-z]?\d{1,4})(?:[-_./]++|$))++")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[-_/][a-z]+)*|[A-Z]+")
 _DIGEST = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:$|[\r\n.,;!，。；！、\#]|\\n|(?:and|but|btw|by the way)\b)")
+_NUMBERED_NAME = re.compile(r"[A-Za-z]+(?:\.[A-Za-z]+)*\d+")
+_CHINESE_LABEL = re.compile(r"(?!.*\d{3}).*[\u4e00-\u9fff]")
 _LINE_END = re.compile(r"[ \t]{0,8}(?:$|[\r\n\#，。；]|\\n)")
 
 _Span = tuple[int, int]
@@ -89,6 +94,7 @@ class _Knowledge:
     placeholder: re.Pattern[str]
     reference: re.Pattern[str]
     code: re.Pattern[str]
+    clause_end: re.Pattern[str]
     inflected: re.Pattern[str]
 
 
@@ -204,6 +210,8 @@ def _value_at(text: str, start: int, limit: int) -> _Value | None:
     # A full stop or a closing bracket at the end belongs to the sentence or the code around the value.
     unopened = "".join(closing for opening, closing in ("()", "[]", "{}", "<>") if opening not in bare)
     bare = bare.rstrip(".:?" + unopened)
+    if found[0].startswith("**"):
+        bare = bare.removesuffix("**")
     return _Value(bare, found.start("bare"), found.start("bare") + len(bare), quoted=False)
 
 
@@ -221,11 +229,11 @@ def _is_literal(_lead: re.Match[str], value: _Value) -> bool:
         return not known.code.match(value.text)
     words = value.text.lower().split()
     is_label = len(words) > 1 and sum(word in known.words["ordinary"] for word in words) * 3 >= len(words)
-    return not is_label and not any("\u4e00" <= character <= "\u9fff" for character in value.text)
+    return not is_label and not _CHINESE_LABEL.match(value.text)
 
 
 def _looks_random(value: str, shortest: int) -> bool:
-    if len(value) < shortest or " " in value or _ROW_OF_WORDS.fullmatch(value):
+    if len(value) < shortest or not set(value).isdisjoint(" *<>") or _ROW_OF_WORDS.fullmatch(value):
         return False
     if any(map(str.isdigit, value)):
         return any(map(str.isalpha, value)) or len(value) >= 12
@@ -270,16 +278,23 @@ def _is_assigned_secret(lead: re.Match[str], value: _Value) -> bool:
 
 
 def _is_spoken_password(lead: re.Match[str], value: _Value) -> bool:
-    if len(value.text) < 4 or not _is_literal(lead, value):
+    # In code "password1" and "john.smith99" would be variables, but nobody says that a password is one.
+    if len(value.text) < 4 or not (_is_literal(lead, value) or _is_numbered_name(value.text)):
         return False
+    if "pin" in lead[0].lower().split():
+        return any(map(str.isdigit, value.text))
     if value.quoted:
         return True
     if _known().inflected.match(value.text):
         return False
     if not _PLAIN_WORD.fullmatch(value.text):
         return True
-    # "my password is swordfish" ends there, while a remark about the password goes on. A pin is never a word.
-    return "pin" not in lead[0].lower().split() and bool(_CLAUSE_END.match(lead.string, value.end))
+    # "my password is swordfish" ends there, while a remark about the password goes on.
+    return bool(_known().clause_end.match(lead.string, value.end))
+
+
+def _is_numbered_name(value: str) -> bool:
+    return bool(_NUMBERED_NAME.fullmatch(value)) and not _known().reference.match(value)
 
 
 def _is_unannounced_password(lead: re.Match[str], value: _Value) -> bool:
