@@ -12,6 +12,7 @@ WrittenKind = Literal["fact", "event", "preference", "rule", "profile", "lesson"
 Kind = Literal["message", WrittenKind]
 Author = Literal["human", "model"]
 State = Literal["active", "pending", "forgotten", "erased"]
+Channel = Literal["stable", "note", "tool", "fork"]
 Language = Literal["en", "zh"]
 
 MAX_TEXT_CHARS = 2_000_000
@@ -132,6 +133,19 @@ class Removal:
     done: bool
     pending: bool = False
     unreached: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Injection:
+    """One memory that a session was shown."""
+
+    at: datetime
+    session: str
+    channel: Channel
+    id: str
+    text: str
+    confidence: float | None
+    why: dict[str, float] | None
 
 
 @dataclass(frozen=True, slots=True)

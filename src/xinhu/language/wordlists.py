@@ -1,0 +1,21 @@
+"""Word lists and patterns, kept as data with Chinese and English side by side."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def load(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("xinhu.language") / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def words_of(name: str, key: str) -> list[str]:
+    """The whitespace-separated entries under `key`, in every language."""
+    return [word for text in load(name)[key].values() for word in text.split()]
+
+
+def pattern_of(name: str, key: str) -> str:
+    """The regular expressions under `key`, in every language, as one alternation."""
+    return "|".join(f"(?:{pattern})" for pattern in load(name)[key].values())

@@ -1,0 +1,150 @@
+"""The home's one settings file, `config.toml`. `XINHU_*` variables override it."""
+
+import locale
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from tomlkit.exceptions import TOMLKitError
+
+from xinhu.errors import InputError
+from xinhu.paths import write_private
+from xinhu.values import Language
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+NO_MODEL = "none"
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class EncoderSettings(_Section):
+    model: str = Field(
+        DEFAULT_MODEL, min_length=1, description='A hub id, a folder, a model of `url`, or "none" for words only.'
+    )
+    hub: str = Field("", description="Where models are downloaded. Empty: `HF_ENDPOINT`, else huggingface.co.")
+    download: bool = Field(True, description="Fetch a missing model when it is first needed.")
+    url: str = Field("", description="The base URL of an OpenAI-compatible embeddings API. Your text is sent to it.")
+    key_variable: str = Field("", description="The environment variable that holds the key for `url`.")
+
+
+class ServiceSettings(_Section):
+    idle_seconds: float = Field(300, gt=0, description="How long a service outlives its last host.")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="XINHU_", env_nested_delimiter="__", extra="forbid", frozen=True)
+
+    presence: Literal["everywhere", "claimed"] = Field(
+        "everywhere", description='With "claimed", only claimed workspaces get text, tools and capture.'
+    )
+    exclude: list[str] = Field([], description="Folders in which, or below which, nothing is captured or injected.")
+    wording: Literal["auto", "en", "zh"] = Field(
+        "auto", description='The language of the stable text. "auto" follows the system.'
+    )
+    persona: bool = Field(True, description="Put the persona card in the stable text.")
+    mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
+    encoder: EncoderSettings = EncoderSettings()
+    service: ServiceSettings = ServiceSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @property
+    def language(self) -> Language:
+        if self.wording != "auto":
+            return self.wording
+        system = os.environ.get("LANG") or locale.getlocale()[0] or ""
+        return "zh" if system.lower().startswith(("zh", "chinese")) else "en"
+
+
+class SettingsFile:
+    """The current settings, read again whenever the file changes.
+
+    A file that breaks while Xinhu runs leaves the last good settings in force, with `problem` set. At a start there
+    are none to keep, and defaults could capture an excluded folder, so it is an error.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self.path = home / "config.toml"
+        self.problem: str | None = None
+        self._stamp = self._read_stamp()
+        self._settings = self._validate(self._read())
+
+    @property
+    def current(self) -> Settings:
+        stamp = self._read_stamp()
+        if stamp != self._stamp:
+            try:
+                self._settings, self.problem = self._validate(self._read()), None
+            except InputError as error:
+                self.problem = f"{error} The last good settings are in use."
+            self._stamp = stamp
+        return self._settings
+
+    def save(self, key: str, value: object) -> None:
+        """Set one dotted key, keeping the file's comments."""
+        document = self._read()
+        *sections, name = key.split(".")
+        table: Any = document
+        for section in sections:
+            table = table.setdefault(section, tomlkit.table())
+            if not isinstance(table, dict):
+                raise InputError(f"There is no setting `{key}`. `xinhu config` lists them.")
+        table[name] = value
+        self._validate(document)
+        write_private(self.path, tomlkit.dumps(document))
+
+    def _read_stamp(self) -> tuple[int, ...] | None:
+        try:
+            status = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    def _read(self) -> tomlkit.TOMLDocument:
+        try:
+            return tomlkit.parse(self.path.read_text(encoding="utf-8-sig") if self.path.exists() else "")
+        except (TOMLKitError, UnicodeDecodeError, OSError) as error:
+            raise InputError(f"{self.path} cannot be read as UTF-8 TOML: {error}.") from error
+
+    def _validate(self, document: tomlkit.TOMLDocument) -> Settings:
+        values = document.unwrap()
+        # BaseSettings would take a key such as `_env_file` as an instruction.
+        if unknown := values.keys() - Settings.model_fields.keys():
+            raise InputError(f"{self.path}: there is no setting `{min(unknown)}`. `xinhu config` lists them.")
+        try:
+            return Settings(**values)
+        except ValueError as error:
+            cause = describe_invalid(error) if isinstance(error, ValidationError) else error
+            raise InputError(f"{self.path} or a XINHU_* variable: {cause}.") from error
+
+
+def flatten(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    """Each setting's dotted key, value and meaning."""
+    for name, value in section:
+        if isinstance(value, BaseModel):
+            yield from flatten(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value, type(section).model_fields[name].description or ""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Name each refused field without repeating its value, which may be a secret."""
+    return "; ".join(
+        f"`{'.'.join(map(str, item['loc']))}`: {item['msg']}" if item["loc"] else item["msg"]
+        for item in error.errors(include_input=False)[:5]
+    )
