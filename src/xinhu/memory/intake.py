@@ -1,0 +1,121 @@
+"""Storing what was said, without what must never be kept."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from xinhu.language.off_record import asks_off_record
+from xinhu.language.reading import read
+from xinhu.language.script import storable
+from xinhu.language.secrets import redact
+from xinhu.memory.echoes import repeats_any
+from xinhu.memory.places import Place
+from xinhu.store import records, sessions
+from xinhu.store.database import Database
+from xinhu.store.feed import View
+from xinhu.store.tables import memories, offset_of, to_microseconds
+from xinhu.values import Message
+
+FRAME_TAG = "xinhu-memory"
+_INJECTED = re.compile(rf"<{FRAME_TAG}>(?:(?!<{FRAME_TAG}>).)*?</{FRAME_TAG}>\s*", re.DOTALL)
+_OUTCOME_HEAD, _OUTCOME_TAIL = 200, 100
+# Short transactions keep a live turn from waiting behind an import.
+_MESSAGES_PER_WRITE = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    id: str
+    new: bool
+
+
+def clean(text: str) -> str:
+    """Cut secrets, and any note of Xinhu's own that a host hands back."""
+    return redact(_INJECTED.sub("", storable(text)))
+
+
+def content(text: str, at: datetime) -> dict[str, Any]:
+    """The columns of a new memory that follow from its clean text and its time."""
+    return {"id": records.new_id(), "text": text, "at": to_microseconds(at), "utc_offset": offset_of(at)} | asdict(
+        read(text)
+    )
+
+
+def store_messages(database: Database, place: Place, messages: Sequence[Message]) -> list[Stored | None]:
+    """Store messages of one session, in order. A message that is not kept gives None.
+
+    It leaves a tombstone, so that importing the host's log later does not bring it in.
+    """
+    results: list[Stored | None] = []
+    for start in range(0, len(messages), _MESSAGES_PER_WRITE):
+        batch = messages[start : start + _MESSAGES_PER_WRITE]
+        with database.read() as connection:
+            known = _known(connection, place.view, batch)
+        # Reversed, so that of two messages with one ref the first is kept.
+        rows = {message.ref: _row(message) for message in reversed(batch) if message.ref not in known}
+        added: set[str] = set()
+        if rows:
+            with database.write() as connection:
+                added = _insert(connection, place, batch, rows)
+                known = _known(connection, place.view, batch)
+        for message in batch:
+            memory_id = known.get(message.ref)
+            results.append(Stored(memory_id, memory_id in added) if memory_id else None)
+            added.discard(memory_id or "")
+    return results
+
+
+def _row(message: Message) -> dict[str, Any]:
+    text = clean(message.text)
+    if message.role == "tool" and len(text) > _OUTCOME_HEAD + _OUTCOME_TAIL:
+        text = f"{text[:_OUTCOME_HEAD]} … {text[-_OUTCOME_TAIL:]}"
+    return content(text, message.at) | {
+        "kind": "message",
+        "author": "human" if message.role == "user" else "model",
+        "session": message.session,
+        "ref": message.ref,
+        "role": message.role,
+        "speaker": clean(message.speaker or "").strip() or None,
+    }
+
+
+def _insert(
+    connection: Connection, place: Place, batch: Sequence[Message], rows: dict[str, dict[str, Any]]
+) -> set[str]:
+    known = _known(connection, place.view, batch)
+    session = sessions.ensure(connection, place.view, batch[0].session)
+    shown = sessions.terms_in_view(connection, session)
+    off_record = session.off_record
+    fresh: list[dict[str, Any]] = []
+    for message in batch:
+        if message.ref in known or not (row := rows.pop(message.ref, None)):
+            continue
+        if message.role == "user":
+            off_record = asks_off_record(message.text)
+        row["workspace_key"] = place.view.workspace
+        row["echo"] = message.role == "assistant" and repeats_any(row["terms"], shown)
+        fresh.append(row | records.TOMBSTONE if off_record or place.paused or not row["text"].strip() else row)
+    records.add(connection, place.view.mind, fresh)
+    if off_record != session.off_record:
+        sessions.change(connection, session, off_record=off_record)
+    return {row["id"] for row in fresh}
+
+
+def _known(connection: Connection, view: View, batch: Sequence[Message]) -> dict[str, str | None]:
+    """The id of each ref that is already stored, or None for one that has a tombstone."""
+    times = {message.ref: to_microseconds(message.at) for message in batch}
+    statement = select(*memories.c["ref", "id", "workspace_key", "state", "at"]).where(
+        records.in_session(View(view.mind, None), batch[0].session), memories.c.ref.in_(times)
+    )
+    known: dict[str, str | None] = {}
+    for ref, memory_id, workspace, state, at in connection.execute(statement):
+        if workspace == view.workspace:
+            known[ref] = None if state == "erased" else memory_id
+        elif state == "erased" and at == times[ref]:
+            # The same log, read into another workspace.
+            known.setdefault(ref, None)
+    return known

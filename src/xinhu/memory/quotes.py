@@ -1,0 +1,45 @@
+"""Checking that words are the human's own."""
+
+import re
+
+from xinhu.language.passages import sentences
+from xinhu.language.script import fold
+from xinhu.language.traits import is_filler, is_question
+from xinhu.language.wordlists import pattern_of
+
+# Fenced code, block quotes, markup, and long quotations.
+_SOMEONE_ELSES = re.compile(
+    r"""```.*?(?:```|\Z) | ^[ \t]*+>[^\n]* | <(\w+)[^<>\n]*>.*?(?:</\1>|\Z)
+    | "[^"\n]{16,}+" | “[^“”]{8,}+” | 「[^「」]{8,}+」""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+_HANDS_OVER = re.compile(pattern_of("quotes", "hands_over"), re.IGNORECASE | re.VERBOSE)
+# People seldom type more than this, so the rest of a longer message is taken for pasted.
+_LONGEST_TYPED = 1200
+
+
+def own_sentences(message: str, quote: str) -> str | None:
+    """The whole sentences of `message` that hold `quote`, if the human is stating them.
+
+    Whole, because "push to main" is also a quote of "never push to main".
+    """
+    if len(message) > _LONGEST_TYPED:
+        message = message[:_LONGEST_TYPED].partition("\n")[0]
+    handover = _HANDS_OVER.search(message)
+    own = _SOMEONE_ELSES.sub("\n\0\n", message[: handover.start()] if handover else message)
+    spans = list(sentences(own))
+    squeezed = [_squeeze(own[start:end]) for start, end in spans]
+    wanted = _squeeze(quote)
+    position = "".join(squeezed).find(wanted)
+    if position < 0 or is_filler(quote):
+        return None
+    covered, offset = [], 0
+    for (start, end), sentence in zip(spans, squeezed, strict=True):
+        if offset < position + len(wanted) and position < offset + len(sentence):
+            covered.append(own[start:end])
+        offset += len(sentence)
+    return None if any(map(is_question, covered)) else "".join(covered).strip()
+
+
+def _squeeze(text: str) -> str:
+    return re.sub(r"[^\w\0]", "", fold(text).casefold())

@@ -1,0 +1,71 @@
+"""The change feed. Every write to a memory carries its mind's next revision, so any process can catch up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, or_, select, update
+
+from xinhu.store.tables import GLOBAL, memories, minds
+
+AnyRow = Row[*tuple[Any, ...]]
+
+# The key of a mind or workspace that holds nothing yet. No row has it.
+UNKNOWN = -1
+_KEYS_PER_QUERY = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A workspace's memories and the global ones; with no workspace, all of the mind's."""
+
+    mind: int
+    workspace: int | None
+
+    def covers(self) -> ColumnElement[bool]:
+        if self.workspace is None:
+            return memories.c.mind_key == self.mind
+        return and_(memories.c.mind_key == self.mind, memories.c.workspace_key.in_((self.workspace, GLOBAL)))
+
+
+def next_revision(connection: Connection, mind: int) -> int:
+    """The row lock that this takes makes a mind's revisions commit in order."""
+    statement = update(minds).where(minds.c.key == mind).values(revision=minds.c.revision + 1)
+    return int(connection.execute(statement.returning(minds.c.revision)).scalar_one())
+
+
+_CHANGED = select(memories.c.key).where(
+    memories.c.mind_key == bindparam("mind"), memories.c.revision > bindparam("since")
+)
+_CHANGED_HERE = _CHANGED.where(
+    or_(memories.c.workspace_key == bindparam("workspace"), memories.c.workspace_key == GLOBAL)
+)
+_INDEXED = select(
+    *memories.c["key", "revision", "kind", "state", "at", "utc_offset", "session", "role", "speaker", "echo"],
+    *memories.c["reader", "traits", "encoder", "spans", "terms", "vectors"],
+    memories.c.workspace_key,
+)
+# A position, since looking up a name in each of a million rows takes a second.
+READER = _INDEXED.selected_columns.keys().index("reader")
+_INDEXED_BY_KEY = _INDEXED.where(memories.c.key.in_(bindparam("keys", expanding=True))).order_by(memories.c.key)
+
+
+def changed_keys(connection: Connection, view: View, since: int) -> list[int]:
+    statement = _CHANGED if view.workspace is None else _CHANGED_HERE
+    return sorted(
+        connection.execute(statement, {"mind": view.mind, "workspace": view.workspace, "since": since}).scalars()
+    )
+
+
+def indexed_rows(connection: Connection, keys: Sequence[int]) -> Sequence[AnyRow]:
+    """What an index holds of each memory: everything but its text."""
+    return connection.execute(_INDEXED_BY_KEY, {"keys": keys}).all()
+
+
+def some_encoder(connection: Connection) -> str:
+    return str(connection.execute(select(func.max(memories.c.encoder))).scalar())
+
+
+def in_chunks(keys: Sequence[int]) -> Iterator[Sequence[int]]:
+    """Databases limit how many values one statement may carry."""
+    return (keys[start : start + _KEYS_PER_QUERY] for start in range(0, len(keys), _KEYS_PER_QUERY))
