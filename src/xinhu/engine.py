@@ -1,0 +1,164 @@
+"""What all minds of a home share within one process: settings, database, indexes and the encoder."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from xinhu.errors import EncoderError, XinhuError
+from xinhu.index.index import Index
+from xinhu.index.shelf import Shelf
+from xinhu.language.encoding.cache import CachedModel
+from xinhu.language.encoding.download import Progress, ignore_progress
+from xinhu.language.encoding.encoder import Encoder
+from xinhu.language.encoding.loader import EncoderLoader
+from xinhu.memory import backlog
+from xinhu.memory.places import Place
+from xinhu.memory.removal import finish_erasing
+from xinhu.paths import StrPath, find_home
+from xinhu.settings import SettingsFile
+from xinhu.store.database import Database
+
+_log = logging.getLogger(__name__)
+
+# A call that was not asked to encode works off no more of the backlog than this.
+_BACKLOG_IN_PASSING = 128
+_BACKLOG_PER_ROUND = 512
+_RETRY_SECONDS = 15
+
+
+class Engine:
+    """In a library or command, the caller's thread loads the encoder and makes vectors before a call returns.
+
+    In the service (`background`), a thread of its own does both, and no request waits for it.
+    """
+
+    def __init__(
+        self, home: StrPath | None = None, *, background: bool = False, progress: Progress = ignore_progress
+    ) -> None:
+        self.home = find_home(home)
+        self.progress = progress
+        self.settings_file = SettingsFile(self.home)
+        self.database = Database(self.home)
+        self._shelf = Shelf(self.database)
+        self._loader = EncoderLoader()
+        self._tried_loading, self._work, self._closing = threading.Event(), threading.Event(), threading.Event()
+        self._worker = (
+            threading.Thread(target=self._work_in_background, name="encoder", daemon=True) if background else None
+        )
+        finish_erasing(self.database)
+        self.busy = False
+        """True while the background thread is downloading or encoding."""
+        if self._worker:
+            self._worker.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._work.set()
+        self.database.close()
+
+    def encoder(self) -> Encoder | None:
+        settings = self.settings_file.current.encoder
+        if encoder := self._loader.ready(settings):
+            return encoder
+        if self._worker:
+            self._work.set()
+            return None
+        return self._loader.load(settings, self.progress)
+
+    def await_encoder(self, seconds: float) -> None:
+        """Wait a little for a model that only has to be read from the disk."""
+        if self._worker and CachedModel(self.settings_file.current.encoder.model).on_disk:
+            self._tried_loading.wait(seconds)
+
+    @contextmanager
+    def index(self, place: Place, encoder: Encoder | None) -> Iterator[Index]:
+        with self._shelf.use(place.view, place.revision, encoder.identity if encoder else None) as index:
+            yield index
+
+    def after_write(self, ids: Sequence[str] = ()) -> None:
+        if self._worker:
+            self._work.set()
+            return
+        finish_erasing(self.database)
+        if ids and (encoder := self.encoder()):
+            with suppress(EncoderError):
+                self.encode(encoder, self._waiting_among(encoder, ids))
+            self.work_off_backlog(encoder)
+
+    def work_off_backlog(self, encoder: Encoder) -> bool:
+        """True if vectors may have been added by the time this returns."""
+        if self._worker:
+            self._work.set()
+            return False
+        with suppress(EncoderError):
+            self.encode(encoder, self.backlog(encoder)[:_BACKLOG_IN_PASSING])
+        return True
+
+    def encode_all(self) -> None:
+        """Leave no memory without vectors. In the service, only see that it will be done."""
+        if self._worker:
+            self._work.set()
+        elif encoder := self.encoder():
+            self.encode(encoder, self.backlog(encoder))
+        else:
+            raise EncoderError(self._loader.problem)
+
+    def backlog(self, encoder: Encoder) -> list[int]:
+        with self.database.read() as connection:
+            return backlog.waiting(connection, encoder.identity)
+
+    def encode(self, encoder: Encoder, keys: Sequence[int]) -> None:
+        # The service leaves a core free for live turns.
+        threads, done = max(1, min(8, (os.cpu_count() or 1) - bool(self._worker))), 0
+        for count in backlog.encode(self.database, encoder, keys, threads):
+            done += count
+            self.progress("Encoding", done, len(keys))
+            if self._closing.is_set():
+                return
+
+    def troubles(self, encoder: Encoder | None, unencoded: int) -> list[str]:
+        """A sentence for each thing that keeps recall from its best."""
+        found = [self.settings_file.problem] if self.settings_file.problem else []
+        if encoder is None:
+            found.append(f"Recall is by words only. {self._loader.problem}")
+        elif unencoded:
+            found.append(f"Vectors are pending for {unencoded:,} memories, which are found by words only until then.")
+        return found
+
+    def known_troubles(self) -> list[str]:
+        """What can be told without loading the encoder for it."""
+        return self.troubles(self.encoder(), 0) if self._worker else []
+
+    def pending(self, ids: Sequence[str]) -> list[str]:
+        encoder = self.encoder()
+        return self.troubles(encoder, len(self._waiting_among(encoder, ids)) if encoder else 0)
+
+    def _waiting_among(self, encoder: Encoder, ids: Sequence[str]) -> list[int]:
+        with self.database.read() as connection:
+            return backlog.waiting_among(connection, encoder.identity, ids)
+
+    def _work_in_background(self) -> None:
+        last_failure = ""
+        while not self._closing.is_set():
+            self._work.clear()
+            self.busy, unfinished = True, True
+            try:
+                unfinished = self._one_round()
+            except XinhuError as error:
+                if str(error) != last_failure and not self._closing.is_set():
+                    _log.warning("%s", last_failure := str(error))
+            self.busy = False
+            self._work.wait(_RETRY_SECONDS if unfinished else None)
+
+    def _one_round(self) -> bool:
+        """True if something is left that only time can mend."""
+        erased = finish_erasing(self.database)
+        encoder = self._loader.load(self.settings_file.current.encoder)
+        self._tried_loading.set()
+        if encoder and (keys := self.backlog(encoder)):
+            # In rounds, so that what a live turn stores does not queue behind a long import.
+            self.encode(encoder, keys[:_BACKLOG_PER_ROUND])
+            self._work.set()
+        return not erased

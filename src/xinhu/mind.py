@@ -1,0 +1,208 @@
+"""The library's front door."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from itertools import groupby
+from typing import Self
+
+from sqlalchemy import Connection
+from tzlocal import get_localzone
+
+from xinhu.context import turn as turns
+from xinhu.context.gate import SURE
+from xinhu.context.note import Note
+from xinhu.context.turn import Opening, Turn
+from xinhu.engine import Engine
+from xinhu.errors import EncoderError, InputError
+from xinhu.index.index import Index
+from xinhu.language.script import language_of
+from xinhu.language.traits import is_filler
+from xinhu.memory import intake, removal, writing
+from xinhu.memory.places import Locator, Place
+from xinhu.memory.writing import Draft
+from xinhu.paths import StrPath
+from xinhu.persona.card import read_card
+from xinhu.recall.cues import Cues, read_cues
+from xinhu.recall.hits import load_hits
+from xinhu.recall.ranking import rank
+from xinhu.store.feed import View
+from xinhu.values import Context, Memory, Message, Recall, Removal, Scope, WrittenKind, require_aware, require_text
+
+MAX_HITS = 1000
+
+
+class Mind:
+    """One self with its memories, as seen from one workspace. Safe to share between threads.
+
+    Without a `name`, it is the mind that the session or the workspace is bound to, else "main".
+    """
+
+    def __init__(
+        self,
+        home: StrPath | Engine | None = None,
+        name: str | None = None,
+        workspace: StrPath | None = None,
+        clock: Callable[[], datetime] | None = None,
+    ) -> None:
+        self._owns_engine = not isinstance(home, Engine)
+        self.engine = home if isinstance(home, Engine) else Engine(home)
+        self._clock = clock or (lambda: datetime.now(get_localzone()))
+        try:
+            self.locator = Locator(self.engine.database, workspace, name)
+        except InputError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._owns_engine:
+            self.engine.close()
+
+    def observe(self, messages: Iterable[Message]) -> list[str]:
+        """Store messages verbatim, less their secrets, and return the ids of those that are kept."""
+        ids = [stored.id for stored in self.store(messages) if stored]
+        self.engine.after_write(ids)
+        return ids
+
+    def store(self, messages: Iterable[Message], *, asked: bool = False) -> list[intake.Stored | None]:
+        """`observe` without the encoding. What a person has `asked` to import is kept in any folder."""
+        results: list[intake.Stored | None] = []
+        for session, group in groupby(list(messages), key=lambda message: message.session):
+            batch = list(group)
+            if not asked and self.place(session).absence:
+                results += [None] * len(batch)
+            else:
+                results += intake.store_messages(self.engine.database, self.place(session, create=True), batch)
+        return results
+
+    def remember(
+        self, text: str, kind: WrittenKind = "fact", scope: Scope = "workspace", *, session: str | None = None
+    ) -> Memory:
+        """Store a person's own statement. Saying the same again returns the same memory."""
+        draft = Draft(text, kind, scope)
+        memory = writing.write(self.engine.database, self.place(session, create=True).view, draft, self.now())
+        self.engine.after_write([memory.id])
+        return memory
+
+    def recall(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        rehearse: bool = False,
+        all_workspaces: bool = False,
+        session: str | None = None,
+    ) -> Recall:
+        """The best `k` memories, even when `unsure`. With `rehearse`, a confident top hit counts as used."""
+        if not isinstance(k, int) or not 1 <= k <= MAX_HITS:
+            raise InputError(f"`k` must be a whole number from 1 to {MAX_HITS}")
+        place = self.place(session)
+        if all_workspaces:
+            place = replace(place, view=View(place.view.mind, None))
+        with self._search(require_text(query, "query"), place) as (place, index, cues, troubles):
+            # Spare ones, for those that turn out to be one hit.
+            ranked = rank(index, cues, k + min(k, 3), lambda slots: index.active.values[slots]) if cues else []
+        with self.engine.database.read() as connection:
+            hits = [hit for _, hit in load_hits(connection, ranked)][:k]
+        if rehearse and hits and hits[0].confidence >= SURE:
+            writing.rehearse(self.engine.database, place.view, hits[0].id, self.now())
+        return Recall(hits, unsure=not any(hit.confidence >= SURE for hit in hits), degraded=troubles)
+
+    def context(
+        self, message: str, session: str | None = None, *, peek: bool = False, expires: float = math.inf
+    ) -> Context:
+        """The session's stable text, and a note for this message if anything is worth saying.
+
+        The note's memories then count as in view, unless there is no session, or it is a `peek`, or the host has
+        stopped waiting: `expires` is when it will, in seconds of the system clock.
+        """
+        require_text(message, "message")
+        if (place := self.place(session)).absence:
+            return Context("", "")
+        lasting = session is not None and not peek
+        if lasting and not place.exists:
+            place = self.place(session, create=True)
+        query = "" if place.paused or is_filler(message) else message
+        with self._search(query, place) as (place, index, cues, troubles), self.engine.database.read() as connection:
+            turn = self.turn(place, session or "")
+            opening = self._open(connection, turn, place)
+            said = turns.write_note(connection, index, turn, opening, cues, Note(language_of(message), turn.now.tzinfo))
+        if lasting and time.time() < expires:
+            turns.record(self.engine.database, turn, opening, said)
+        return Context(opening.stable, said.note, said.hits, troubles + opening.problems)
+
+    def stable(self, session: str) -> str:
+        """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
+        place = self.place(session, create=True)
+        turn = self.turn(place, session)
+        with self.engine.index(place, self.engine.encoder()), self.engine.database.read() as connection:
+            opening = self._open(connection, turn, place)
+        turns.record(self.engine.database, turn, opening, turns.Said())
+        return opening.stable
+
+    def stable_problems(self) -> list[str]:
+        """What a new session's stable text would have to leave out."""
+        place = self.place()
+        with self.engine.database.read() as connection:
+            return self._open(connection, self.turn(place, ""), place).problems
+
+    def compacted(self, session: str) -> None:
+        """Tell the mind that the session's earlier turns and notes have left the model's view."""
+        if (place := self.place(session)).exists:
+            turns.reset_view(self.engine.database, self.turn(place, session))
+
+    def forget(self, id: str, *, erase: bool = False, preview: bool = False, session: str | None = None) -> Removal:
+        """Hide a memory, its source and its echoes until `restore`, or `erase` them. `preview` only lists them."""
+        remove = removal.erase if erase else removal.forget
+        result = remove(self.engine.database, self.place(session).view, require_text(id, "id"), preview=preview)
+        if result.pending:
+            self.engine.after_write()
+        return result
+
+    def restore(self, id: str, *, session: str | None = None) -> list[Memory]:
+        """Bring back a forgotten memory, and those forgotten with it."""
+        return removal.unforget(self.engine.database, self.place(session).view, require_text(id, "id"))
+
+    def now(self) -> datetime:
+        return require_aware(self._clock(), "clock()")
+
+    def place(self, session: str | None = None, *, create: bool = False) -> Place:
+        return self.locator.locate(self.engine.settings_file.current, session, create=create)
+
+    def turn(self, place: Place, session: str) -> Turn:
+        return Turn(place.view, place.revision, session, self.now())
+
+    @contextmanager
+    def _search(self, query: str, place: Place) -> Iterator[tuple[Place, Index, Cues | None, list[str]]]:
+        encoder = self.engine.encoder()
+        with self.engine.index(place, encoder) as index:
+            behind = index.unencoded_count
+        if encoder and behind and self.engine.work_off_backlog(encoder):
+            place = self.locator.refreshed(place)
+        with self.engine.index(place, encoder) as index:
+            troubles = self.engine.troubles(encoder, index.unencoded_count)
+            try:
+                cues = read_cues(query, index.speakers, encoder) if query.strip() and index.active_count else None
+            except EncoderError as error:
+                cues = read_cues(query, index.speakers, None)
+                troubles.append(f"Recall is by words only. {error}")
+            yield place, index, cues, troubles
+
+    def _open(self, connection: Connection, turn: Turn, place: Place) -> Opening:
+        settings = self.engine.settings_file.current
+        try:
+            persona = read_card(self.engine.home, place.mind, settings.language) if settings.persona else ""
+        except InputError as error:
+            opening = turns.open_turn(connection, turn, None, settings.language)
+            opening.problems.append(str(error))
+            return opening
+        return turns.open_turn(connection, turn, persona, settings.language)
