@@ -1,0 +1,93 @@
+"""Finding what is wrong, and saying what to do."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from xinhu.errors import EncoderError, XinhuError
+from xinhu.operations.registry import PERSON, Call, operation
+from xinhu.paths import find_home
+from xinhu.values import Check
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    ok: bool
+    checks: list[Check]
+
+
+@operation(PERSON, in_process=True)
+def doctor(call: Call) -> Diagnosis:
+    """Check the home, the model, the service and the hosts."""
+    from xinhu.hosts.dsh import install as dsh
+
+    home, checks = find_home(), []
+    try:
+        home = call.engine.home
+        for check in (*_home(call), _model(call), *_stable(call)):
+            checks.append(check)
+    except XinhuError as error:
+        checks.append(Check("home", False, f"{home} cannot be opened.", str(error)))
+    checks += [_service(home), *dsh.check(home)]
+    return Diagnosis(all(check.ok for check in checks), checks)
+
+
+def _home(call: Call) -> Iterator[Check]:
+    from xinhu.memory.removal import finish_erasing
+
+    engine = call.engine
+    if os.name == "posix" and engine.database.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        yield Check("home", False, "Other users can read the database.", f"Run `chmod -R go-rwx` on {engine.home}.")
+    elif damage := engine.database.damage():
+        yield Check("home", False, f"The database is damaged: {damage}", "Put back a copy of the home folder.")
+    else:
+        yield Check("home", True, f"{engine.home} is sound.")
+    if engine.settings_file.problem:
+        yield Check("settings", False, engine.settings_file.problem, "Correct the file.")
+    if not finish_erasing(engine.database):
+        advice = "Close any other program that has the database open, free some disk space, and run this again."
+        yield Check("erase", False, "Erased text is still in the database's files.", advice)
+
+
+def _model(call: Call) -> Check:
+    from xinhu.language.encoding.loader import load_encoder
+    from xinhu.settings import NO_MODEL
+
+    settings = call.engine.settings_file.current.encoder
+    if settings.model == NO_MODEL:
+        return Check("model", True, "Switched off: recall is by words only.")
+    try:
+        encoder = load_encoder(settings.model_copy(update={"download": False}), call.progress)
+        encoder.encode(["check"])
+    except EncoderError as error:
+        return Check("model", False, "Recall is by words only.", str(error))
+    check = Check("model", True, f"{settings.model} works.")
+    if waiting := len(call.engine.backlog(encoder)):
+        return replace(check, advice=f"{waiting:,} memories have no vectors yet. `xinhu model fetch` makes them now.")
+    return check
+
+
+def _stable(call: Call) -> Iterator[Check]:
+    for problem in call.mind.stable_problems():
+        yield Check(
+            "stable text",
+            False,
+            problem,
+            "Shorten the card (`xinhu persona`), or forget some rules (`xinhu list --kind rule`).",
+        )
+
+
+def _service(home: Path) -> Check:
+    from xinhu.hosts import service
+
+    address = service.find(home)
+    if address is None:
+        return Check("service", True, "Not running. A host starts it when it is needed.")
+    advice = f"Run `xinhu stop`; an open host starts a new one. Its log is {home / service.LOG_FILE}."
+    if not service.answers(address):
+        return Check("service", False, f"Process {address.pid} does not answer.", advice)
+    if address.version != service.version():
+        return Check("service", False, "It runs another version of Xinhu than this command.", advice)
+    return Check("service", True, f"Running on port {address.port} as process {address.pid}.")

@@ -1,0 +1,92 @@
+"""Commands, generated from the operations."""
+
+import inspect
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from xinhu.errors import XinhuError
+from xinhu.operations import OPERATIONS, Operation
+from xinhu.operations.registry import SCOPE, Parameter
+from xinhu.paths import find_home
+
+_GROUPS = {
+    "model": "The encoder model.",
+    "session": "Choices about one session of a host.",
+    "workspace": "Projects, and where Xinhu is present.",
+}
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Xinhu (心湖): one mind for your AI agents.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    groups = {name: typer.Typer(help=text, no_args_is_help=True) for name, text in _GROUPS.items()}
+    for operation in OPERATIONS.values():
+        if "terminal" in operation.callers:
+            group, _, name = (operation.command or operation.name).rpartition(" ")
+            groups.get(group, app).command(name, help=operation.description)(_command(operation))
+    for name, commands in groups.items():
+        app.add_typer(commands, name=name)
+    app.command("serve")(_serve)
+    return app
+
+
+def _serve(port: Annotated[int, typer.Option(help="0 takes any free port.")] = 0) -> None:
+    """Run the service in the foreground."""
+    from xinhu.surfaces.http.server import serve
+
+    home = find_home()
+    serve(
+        home,
+        port,
+        on_demand=False,
+        announce=lambda address: print(f"Serving {home} on 127.0.0.1:{address.port}", flush=True),
+    )
+
+
+def _command(operation: Operation) -> Callable[..., None]:
+    def command(**values: Any) -> None:
+        from xinhu.surfaces.cli.running import run
+
+        run(operation, values, as_json=values.pop("json"))
+
+    shared = [Parameter(name, str | None, text, None) for name, text in SCOPE.items() if operation.scoped]
+    parameters = [*operation.parameters, *shared, Parameter("json", bool, "Print the result as JSON.", False)]
+    declared = [
+        _declare(parameter, parameter.required or parameter.name in operation.positional) for parameter in parameters
+    ]
+    command.__signature__ = inspect.Signature(declared)  # type: ignore[attr-defined]
+    return command
+
+
+def _declare(parameter: Parameter, positional: bool) -> inspect.Parameter:
+    flag = f"--{parameter.name.replace('_', '-')}"
+    flags = [flag, f"-{parameter.name}"] if len(parameter.name) == 1 else [flag]
+    marker = (
+        typer.Argument(help=parameter.description) if positional else typer.Option(*flags, help=parameter.description)
+    )
+    return inspect.Parameter(
+        parameter.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=parameter.default,
+        annotation=Annotated[parameter.type, marker],
+    )
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        # A query may well hold * or %, which Click would expand on Windows.
+        build_app()(prog_name="xinhu", windows_expand_args=False)
+    except (XinhuError, OSError) as error:
+        sys.exit(f"xinhu: {error}")

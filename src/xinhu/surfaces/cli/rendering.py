@@ -1,0 +1,194 @@
+"""Results, as they come in JSON, laid out for a person."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from xinhu.operations import demo, doctor, importing, memories, places, sessions, setup
+from xinhu.values import Context, Memory, Recall, Removal
+
+Json = dict[str, Any]
+Parts = Iterator[RenderableType]
+
+# Stored text must not be able to move the cursor or retitle the window.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CELL_CHARS = 200
+
+
+def render(result_type: type, result: Json) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+    warnings = (_text(sentence, "yellow") for sentence in result.get("degraded", []))
+    for part in (*_LAYOUTS.get(result_type, _said)(result), *warnings):
+        console.print(part, soft_wrap=isinstance(part, Text))
+
+
+def _text(value: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub("", "" if value is None else str(value)), style)
+
+
+def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> RenderableType:
+    columns = (Column(name, overflow="fold", no_wrap=name in {"id", "when"}) for name in headings)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else _text(cell) for cell in row))
+    return table if table.rows else _text("Nothing.")
+
+
+def _day(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d}"
+
+
+def _who(item: Json) -> str:
+    if item["kind"] == "message":
+        return str(item["speaker"] or item["role"])
+    notes = [word for word in (item.get("scope"), item["author"]) if word in {"global", "model"}]
+    return f"{item['kind']} ({', '.join(notes)})" if notes else str(item["kind"])
+
+
+def _brief(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _CELL_CHARS else f"{line[:_CELL_CHARS]}…"
+
+
+def _reasons(why: dict[str, float] | None) -> str:
+    strongest = sorted((why or {}).items(), key=lambda part: -part[1])[:3]
+    return ", ".join(f"{name} {value:+.1f}" for name, value in strongest if value > 0)
+
+
+def _memory_table(items: list[Json]) -> RenderableType:
+    return _table(
+        ("id", "when", "from", "text"),
+        ((item["id"], _day(item["at"]), _who(item), _brief(item["text"])) for item in items),
+    )
+
+
+def _said(result: Json) -> Parts:
+    yield _text(result["text"])
+
+
+def _memory(memory: Json) -> Parts:
+    place = f"{memory['session']}#{memory['ref']}" if memory["ref"] else None
+    facts = memory["id"], _day(memory["at"]), _who(memory), place, memory["state"] != "active" and memory["state"]
+    yield _text("  ".join(filter(None, facts)), "dim")
+    yield _text(memory["text"])
+
+
+def _recall(found: Json) -> Parts:
+    if found["hits"] and found["unsure"]:
+        yield _text("No sure match. The closest:", "yellow")
+    rows = (
+        (hit["id"], _day(hit["at"]), _who(hit), f"{hit['confidence']:.0%}", " ".join(hit["text"].split()))
+        for hit in found["hits"]
+    )
+    yield _table(("id", "when", "from", "sure", "text"), rows)
+
+
+def _note(told: Json) -> Parts:
+    yield _text(told["note"], "cyan") if told["note"] else _text("(no note)", "dim")
+    for hit in told["hits"]:
+        yield _text(f"why {hit['id']}: {hit['confidence']:.0%} sure; {_reasons(hit['why'])}", "dim")
+
+
+def _context(told: Json) -> Parts:
+    yield _text("Stable text", "bold")
+    yield _text(told["stable"] or "(none: Xinhu is not present here; see `xinhu status`)")
+    yield _text("\nThis turn's note", "bold")
+    yield from _note(told)
+
+
+def _removal(removal: Json) -> Parts:
+    erasing = bool(removal["unreached"])
+    done = "Erased:" if erasing else "Forgotten (`xinhu unforget ID` brings them back):"
+    yield _text(done if removal["done"] else "These would go:", "bold")
+    yield _memory_table(removal["memories"])
+    if removal["pending"]:
+        yield _text("Pending: the text is still in the database's files. `xinhu doctor` finishes the job.", "yellow")
+    if erasing:
+        yield _text("\n- ".join(["Out of Xinhu's reach:", *removal["unreached"]]))
+
+
+def _imported(result: Json) -> Parts:
+    extras = {
+        "were already there": result["already_there"],
+        "were empty, off the record or erased": result["not_kept"],
+        "logs were unchanged": result["unchanged_files"],
+    }
+    yield _text(
+        "; ".join(
+            [f"Added {result['added']:,} messages", *(f"{count:,} {what}" for what, count in extras.items() if count)]
+        )
+        + "."
+    )
+    for reason in result["skipped"]:
+        yield _text(f"Skipped {reason}", "yellow")
+
+
+def _diagnosis(result: Json) -> Parts:
+    rows = (
+        (
+            _text("ok", "green") if check["ok"] else _text("FIX", "bold red"),
+            check["name"],
+            f"{check['detail']}\n{check['advice']}".strip(),
+        )
+        for check in result["checks"]
+    )
+    yield _table(("", "check", "finding"), rows)
+
+
+def _injections(result: Json) -> Parts:
+    rows = (
+        (item["id"], _day(item["at"]), item["session"], item["channel"], _brief(item["text"]), _reasons(item["why"]))
+        for item in result["injections"]
+    )
+    yield _table(("id", "when", "session", "by", "text", "why"), rows)
+
+
+def _workspaces(result: Json) -> Parts:
+    presence = {True: "claimed", False: "released", None: ""}
+    rows = (
+        (item["id"], "\n".join(item["paths"]), item["mind"], presence[item["claimed"]]) for item in result["workspaces"]
+    )
+    yield _table(("id", "folders", "mind", "presence"), rows)
+
+
+def _plain_table(result: Json) -> Parts:
+    (items,) = result.values()
+    yield _table(items[0] if items else (), (item.values() for item in items))
+
+
+def _demo(result: Json) -> Parts:
+    yield _text(
+        "What three earlier sessions left in a scratch home (the password and an off-the-record turn were cut)", "bold"
+    )
+    yield _memory_table(result["stored"])
+    yield _text("\nToday, a new session starts with this stable text", "bold")
+    yield _text(result["stable"], "dim")
+    for turn in result["turns"]:
+        yield _text(f"\n{turn['point']}", "bold")
+        yield _text(f"> {turn['message']}")
+        yield from _note(turn)
+    yield _text("\nTo give DeepSeek Harness this memory: xinhu install dsh")
+
+
+_LAYOUTS: dict[type, Callable[[Json], Parts]] = {
+    Context: _context,
+    Memory: _memory,
+    Recall: _recall,
+    Removal: _removal,
+    demo.Demo: _demo,
+    doctor.Diagnosis: _diagnosis,
+    importing.Imported: _imported,
+    memories.Memories: lambda result: iter([_memory_table(result["memories"])]),
+    places.Minds: _plain_table,
+    places.Workspaces: _workspaces,
+    sessions.Injections: _injections,
+    setup.SettingList: _plain_table,
+}
