@@ -14,15 +14,25 @@ _SOMEONE_ELSES = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _HANDS_OVER = re.compile(pattern_of("quotes", "hands_over"), re.IGNORECASE | re.VERBOSE)
+_REVISES = re.compile(pattern_of("quotes", "revises"), re.IGNORECASE | re.VERBOSE)
 # People seldom type more than this, so the rest of a longer message is taken for pasted.
 _LONGEST_TYPED = 1200
 
 
-def own_sentences(message: str, quote: str) -> str | None:
+def own_statement(message: str, quote: str) -> str | None:
     """The whole sentences of `message` that hold `quote`, if the human is stating them.
 
     Whole, because "push to main" is also a quote of "never push to main".
     """
+    covered = _own_sentences(message, quote)
+    return None if any(map(is_question, covered)) else "".join(covered).strip() or None
+
+
+def asks_to_revise(message: str, quote: str) -> bool:
+    return any(_REVISES.search(fold(sentence)) for sentence in _own_sentences(message, quote))
+
+
+def _own_sentences(message: str, quote: str) -> list[str]:
     if len(message) > _LONGEST_TYPED:
         message = message[:_LONGEST_TYPED].partition("\n")[0]
     handover = _HANDS_OVER.search(message)
@@ -32,13 +42,13 @@ def own_sentences(message: str, quote: str) -> str | None:
     wanted = _squeeze(quote)
     position = "".join(squeezed).find(wanted)
     if position < 0 or is_filler(quote):
-        return None
+        return []
     covered, offset = [], 0
     for (start, end), sentence in zip(spans, squeezed, strict=True):
         if offset < position + len(wanted) and position < offset + len(sentence):
             covered.append(own[start:end])
         offset += len(sentence)
-    return None if any(map(is_question, covered)) else "".join(covered).strip()
+    return covered
 
 
 def _squeeze(text: str) -> str:

@@ -10,7 +10,7 @@ from xinhu.errors import InputError
 from xinhu.language.terms import terms_of
 from xinhu.memory.intake import clean, content
 from xinhu.memory.places import Place
-from xinhu.memory.quotes import own_sentences
+from xinhu.memory.quotes import asks_to_revise, own_statement
 from xinhu.store import records, sessions
 from xinhu.store.database import Database
 from xinhu.store.feed import View
@@ -60,9 +60,9 @@ def write_for_model(
     return _store(database, place.view, draft, now, "model", source, values)
 
 
-def human_said(database: Database, view: View, session: str, quote: str) -> bool:
+def human_asked_to_revise(database: Database, view: View, session: str, quote: str) -> bool:
     with database.read() as connection:
-        return _find_quote(_said_by_human(connection, view, session)[:1], quote)[0] is not None
+        return any(asks_to_revise(last.text, clean(quote)) for last in _said_by_human(connection, view, session)[:1])
 
 
 def approve(database: Database, view: View, memory_id: str) -> Memory:
@@ -121,7 +121,7 @@ def _said_by_human(connection: Connection, view: View, session: str) -> list[Rec
 
 def _find_quote(said: list[Record], quote: str) -> tuple[Record | None, str | None]:
     quote = clean(quote)
-    return next(((record, words) for record in said if (words := own_sentences(record.text, quote))), (None, None))
+    return next(((record, words) for record in said if (words := own_statement(record.text, quote))), (None, None))
 
 
 def _draws_on(text: str, message: str) -> bool:

@@ -104,13 +104,13 @@ def memory_revise(
     ] = "",
 ) -> Done:
     """Forget a memory that is wrong or unwanted, or restore a forgotten one. Only the user can erase for good."""
-    from xinhu.memory.writing import TAUGHT_KINDS, human_said
+    from xinhu.memory.writing import TAUGHT_KINDS, human_asked_to_revise
     from xinhu.operations.memories import show
 
     session, mind = call.require_session(), call.mind
     affected = mind.forget(id, preview=True, session=session).memories if action == "forget" else [show(call, id)]
     taught = any(memory.kind in TAUGHT_KINDS for memory in affected)
-    if taught and not human_said(call.engine.database, mind.place(session).view, session, quote):
+    if taught and not human_asked_to_revise(call.engine.database, mind.place(session).view, session, quote):
         raise InputError("Only the user changes their rules and profile. Give their exact words in `quote`.")
     changed = mind.forget(id, session=session).memories if action == "forget" else mind.restore(id, session=session)
     ids = ", ".join(f"[{memory.id}]" for memory in changed) or "nothing, as it was already"
