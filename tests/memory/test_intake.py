@@ -1,0 +1,42 @@
+from tests.support import files_holding, said, texts
+
+KEY = "sk-" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL"
+SHA = "3f786850e387550fdab836ed7e6dc881de23001b"
+
+
+def test_case_10_a_key_reaches_no_file_and_the_sha_beside_it_stays(mind, home):
+    mind.observe([said(f"密钥是{KEY} 提交是{SHA}"), said(f"cat .env → ok: {'x' * 175} {KEY} {'y' * 500}", "tool")])
+    mind.remember(f"The key is {KEY} <private>and I sing in the shower</private>")
+    assert files_holding(home, KEY[:9]) == files_holding(home, "shower") == []
+    assert SHA in texts(mind.recall(SHA))[0]
+
+
+def test_off_the_record_drops_the_whole_turn_even_when_it_arrives_in_pieces(mind, home):
+    turn = [said("别记这个：我在准备跳槽"), said("跳槽是件大事", "assistant"), said("search(跳槽) → ok", "tool")]
+    for message in turn:
+        assert mind.observe([message]) == []
+    assert len(mind.observe([said("继续写登录页面"), said("登录页面写好了", "assistant")])) == 2
+    assert mind.observe(turn[1:]) == []
+    assert files_holding(home, "跳槽") == []
+
+
+def test_a_paused_session_stores_and_is_told_nothing_and_a_later_import_adds_nothing(mind, home):
+    mind.remember("My bike is green")
+    mind.locator.choose_for_session("s", paused=True)
+    private = said("I dyed my hair purple", session="s")
+    mind.observe([private])
+    assert mind.context("What colour is my bike?", "s").note == ""
+    mind.locator.choose_for_session("s", paused=False)
+    assert mind.observe([private]) == []
+    assert files_holding(home, "purple") == []
+
+
+def test_case_14_the_store_grows_by_outcomes_not_outputs(mind, home):
+    output = "compiling one more unit of the project\n" * 2600
+    for turn in range(200):
+        mind.store([said(f"make(step {turn}) → ok: {output}[exit code: 2]", "tool", "s")])
+    told = mind.context("Why did make stop compiling?", "later")
+    mind.engine.database.scrub()
+    assert len(told.note) <= 900
+    assert (home / "xinhu.db").stat().st_size < 600_000
+    assert texts(mind.recall("make step 17"))[0].endswith("[exit code: 2]")

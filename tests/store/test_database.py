@@ -1,0 +1,90 @@
+import os
+import sqlite3
+import stat
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from tests.support import said, texts
+from xinhu import Mind, XinhuError
+from xinhu.store import database, migrations
+from xinhu.store.tables import metadata
+
+WRITER = """
+import sys
+from xinhu import Mind
+with Mind() as mind:
+    for number in range(200):
+        print(mind.remember(f"writer {sys.argv[1]} wrote note {number}").id, flush=True)
+"""
+
+
+def query(home, sql):
+    with closing(sqlite3.connect(home / "xinhu.db")) as connection, connection:
+        return [row[0] for row in connection.execute(sql)]
+
+
+def test_the_migrations_build_exactly_the_declared_schema(home):
+    with closing(database.Database(home)) as store, store.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    assert ScriptDirectory.from_config(migrations.configuration()).get_current_head() == database.SCHEMA
+
+
+def test_case_5_writers_that_start_together_lose_nothing_when_one_is_killed(home, words_only):
+    with ExitStack() as stack:
+        commands = ([sys.executable, "-c", WRITER, str(number)] for number in range(4))
+        writers = [stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)) for command in commands]
+        acknowledged = [writers[0].stdout.readline() for _ in range(100)]
+        writers[0].kill()
+        acknowledged += [line for writer in writers for line in writer.stdout]
+    assert [writer.returncode for writer in writers[1:]] == [0, 0, 0]
+    assert len(acknowledged) >= 700
+    assert {line.decode().strip() for line in acknowledged} <= set(query(home, "SELECT id FROM memories"))
+    assert query(home, "PRAGMA integrity_check") == ["ok"]
+
+
+def test_two_engines_on_one_home_see_each_others_changes(mind, home, workspace):
+    with Mind(home, workspace=workspace) as other:
+        mind.remember("The oven is broken")
+        assert texts(other.recall("oven")) == ["The oven is broken"]
+        mind.forget(other.recall("oven").hits[0].id)
+        assert other.recall("oven").hits == []
+
+
+def test_a_full_disk_refuses_the_write_and_keeps_the_rest(mind):
+    mind.remember("The oven is broken")
+    with mind.engine.database.read() as connection:
+        connection.exec_driver_sql("PRAGMA max_page_count = 1")
+    with pytest.raises(XinhuError, match="disk is full"):
+        mind.observe([said("oven " * 50_000)])
+    assert texts(mind.recall("oven")) == ["The oven is broken"]
+
+
+def test_readings_of_an_older_version_are_made_again(home, words_only):
+    with Mind(home) as mind:
+        mind.remember("The oven is broken")
+    query(home, "UPDATE memories SET reader = 0, terms = zeroblob(length(terms))")
+    with Mind(home) as mind:
+        assert texts(mind.recall("oven")) == ["The oven is broken"]
+
+
+def test_a_home_of_a_newer_version_or_a_damaged_one_is_refused_with_advice(home):
+    database.Database(home).close()
+    query(home, "UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(XinhuError, match="Upgrade Xinhu"):
+        Mind(home)
+    (home / "xinhu.db").write_bytes(b"not a database" * 100)
+    with pytest.raises(XinhuError, match="damaged"):
+        Mind(home)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_only_the_owner_can_read_the_home(mind, home):
+    mind.remember("The oven is broken")
+    mind.context("hello", "s")
+    assert [path for path in (home, *home.rglob("*")) if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)] == []

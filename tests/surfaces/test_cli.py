@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from tests.support import launch
+from xinhu.hosts import service
+
+
+@pytest.mark.parametrize("through_service", [False, True])
+def test_case_12_a_gbk_console_and_a_chinese_home_change_nothing(words_only, tmp_path, xinhu, through_service):
+    home = tmp_path / "林 小满" / "心湖"
+    environment = {"PYTHONIOENCODING": "gbk", "XINHU_HOME": str(home)}
+    if through_service:
+        launch(home)
+    try:
+        xinhu("remember", "明天出发🚄", **environment)
+        assert json.loads(xinhu("recall", "出发", "--json", **environment).stdout)["hits"][0]["text"] == "明天出发🚄"
+    finally:
+        service.stop(home)
+
+
+def test_a_memory_goes_through_its_whole_life(words_only, xinhu):
+    memory_id = json.loads(xinhu("remember", "The [bold]oven[/] is \x1b[2Jbroken", "--json").stdout)["id"]
+    shown = xinhu("recall", "oven").stdout
+    assert "The [bold]oven[/] is [2Jbroken" in shown
+    assert "words only" in shown
+    assert "oven" in xinhu("context", "Is the oven broken?", "--session", "s").stdout
+    assert memory_id in xinhu("injected").stdout
+    xinhu("forget", memory_id)
+    assert memory_id in xinhu("list", "--state", "forgotten").stdout
+    xinhu("unforget", memory_id)
+    assert "Out of Xinhu's reach" in xinhu("forget", memory_id, "--erase").stdout
+    gone = xinhu("show", memory_id, "--json", check=False)
+    assert gone.returncode == 1
+    assert "No memory" in json.loads(gone.stdout)["error"]
+
+
+def test_settings_are_changed_in_place_and_a_bad_one_is_named(home, words_only, xinhu):
+    home.mkdir()
+    (home / "config.toml").write_bytes("\ufeff# 我的设置\r\npersona = true\r\n".encode())
+    xinhu("config", "persona", "false")
+    assert "`presence`" in xinhu("config", "presence", "sometimes", check=False).stderr
+    assert (home / "config.toml").read_text(encoding="utf-8") == "# 我的设置\npersona = false\n"
+    (home / "config.toml").write_text("presense = 'claimed'", encoding="utf-8")
+    diagnosis = xinhu("doctor", check=False)
+    assert (diagnosis.returncode, "presense" in diagnosis.stdout) == (1, True)
+
+
+def test_the_demo_shows_notes_and_silence_and_leaves_the_home_alone(home, model, xinhu):
+    demo = json.loads(xinhu("demo", "--json").stdout)
+    expected = ["5544", "NTP", "花生", None, None]
+    for words, turn in zip(expected, demo["turns"], strict=True):
+        assert words in turn["note"] if words else turn["note"] == ""
+    assert not home.exists()
+    assert "Tr0ub4dor" not in xinhu("demo").stdout
