@@ -28,6 +28,7 @@ class DshSession:
     messages: list[Message]
     paused: bool | None = None
     last_seq: int = -1
+    parent: str | None = None
 
 
 def find_logs(path: Path) -> list[Path]:
@@ -62,7 +63,14 @@ def read_log(path: Path) -> DshSession:
                 transcript.add(event)
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from error
-    return DshSession(header["id"], header["cwd"], transcript.messages, transcript.paused, transcript.last_seq)
+    return DshSession(
+        id=header["id"],
+        cwd=header["cwd"],
+        messages=transcript.messages,
+        paused=transcript.paused,
+        last_seq=transcript.last_seq,
+        parent=header.get("parentSession"),
+    )
 
 
 def _is_header(record: Event) -> bool:

@@ -87,7 +87,11 @@ def _runtime_checks(home: Path) -> Iterator[Check]:
             yield Check("dsh connection", False, f"failed on {detail}", advice)
     if logs := sorted({backlog.log for backlog in backlogs(home)}):
         detail = f"turns of {len(logs)} session(s) are not stored yet, such as those in {logs[0]}"
-        yield Check("dsh backlog", False, detail, "Start a DSH session: they are then read from DSH's logs.")
+        advice = (
+            "Start a DSH session: they are then read from DSH's logs. If they still wait, `xinhu import` of that log "
+            f"says why, and deleting {home / 'pending'} gives them up."
+        )
+        yield Check("dsh backlog", False, detail, advice)
 
 
 def _require_lasting_interpreter() -> None:

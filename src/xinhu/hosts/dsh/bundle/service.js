@@ -3,7 +3,7 @@
 import { lease, post } from './http.js'
 import { launch } from './launcher.js'
 
-const CALL_MS = 15_000
+const CALL_MS = 10_000
 const CATCH_UP_MS = 120_000
 const FIRST_RETRY_MS = 250
 const LAST_RETRY_MS = 60_000
