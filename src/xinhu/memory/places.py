@@ -80,10 +80,11 @@ class Locator:
         with self._database.write() as connection:
             directory.choose_for_session(connection, require_name(session, "session"), **choices)
 
-    def inherit_choices(self, parent: str, child: str) -> None:
+    def inherit_choices(self, parent: str | None, child: str) -> None:
         """A fork of a paused or bound session must not write where its parent would not."""
-        with self._database.write() as connection:
-            directory.copy_session_choices(connection, parent, child)
+        if parent is not None:
+            with self._database.write() as connection:
+                directory.copy_session_choices(connection, parent, child)
 
     def _entry(self, session: str | None, mind: str | None = None) -> Entry:
         if session is not None:

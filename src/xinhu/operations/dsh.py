@@ -1,6 +1,8 @@
 """What the DeepSeek Harness bundle sends."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
@@ -34,7 +36,7 @@ def dsh_events(call: Call, events: Annotated[list[dict[str, Any]], "The session'
     transcript = Transcript(call.require_session())
     for event in events:
         transcript.add(event)
-    return Captured(_store(call.mind, transcript.session, transcript.messages, paused=transcript.paused))
+    return Captured(_observe(call.mind, transcript.session, transcript.messages, transcript.paused))
 
 
 @operation(HOST, scoped=False)
@@ -59,24 +61,30 @@ def _catch_up_on(call: Call, backlog: "Backlog") -> int:
     for path in find_logs(backlog.log.parent):
         log = read_log(path)
         mind = call.mind_in(log.cwd)
-        if log.parent:
-            mind.locator.inherit_choices(log.parent, log.id)
+        mind.locator.inherit_choices(log.parent, log.id)
         missed = [message for message in log.messages if backlog.first <= int(message.ref) <= backlog.last]
-        stored += _store(mind, log.id, missed, paused=log.paused)
+        stored += _observe(mind, log.id, missed, log.paused)
         complete = log.last_seq >= backlog.last
     if complete or datetime.now(UTC) - backlog.at > _LOG_DELAY:
         backlog.marker.unlink(missing_ok=True)
     return stored
 
 
-def _store(mind: "Mind", session: str, messages: list[Message], *, paused: bool | None) -> int:
+def _observe(mind: "Mind", session: str, messages: list[Message], paused: bool | None) -> int:
+    with replaying(mind, session, messages, paused):
+        return len(mind.observe(messages))
+
+
+@contextmanager
+def replaying(mind: "Mind", session: str, messages: list[Message], paused: bool | None) -> Iterator[None]:
     """`paused` is how the events left the session, if they paused or resumed it at all."""
     if paused is None:
-        return len(mind.observe(messages))
+        yield
+        return
     with _replaying:
         try:
             # These messages are from outside the pauses, and a pause still in force would drop them for good.
             mind.locator.choose_for_session(session, paused=paused and not messages)
-            return len(mind.observe(messages))
+            yield
         finally:
             mind.locator.choose_for_session(session, paused=paused)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
 from xinhu.errors import EncoderError, InputError
+from xinhu.operations.dsh import replaying
 from xinhu.operations.registry import PERSON, Call, operation
 from xinhu.values import Message
 
@@ -101,7 +102,9 @@ def _import_log(call: Call, file: Path, result: Imported) -> None:
     if absence := mind.place(log.id).absence:
         result.skipped.append(f"{file}: {absence}.")
         return
-    _store(mind, log.messages, result)
+    mind.locator.inherit_choices(log.parent, log.id)
+    with replaying(mind, log.id, log.messages, log.paused):
+        _store(mind, log.messages, result)
     with call.engine.database.write() as connection:
         marks.put(connection, mark, stamp)
 
