@@ -73,15 +73,25 @@ class Mind:
         self.engine.after_write(ids)
         return ids
 
-    def store(self, messages: Iterable[Message], *, asked: bool = False) -> list[intake.Stored | None]:
-        """`observe` without the encoding. What a person has `asked` to import is kept in any folder."""
+    def store(
+        self, messages: Iterable[Message], *, asked: bool = False, once: bool = False
+    ) -> list[intake.Stored | None]:
+        """`observe` without the encoding. What a person has `asked` to import is kept in any folder.
+
+        With `once`, a message that another mind or workspace already holds is not copied here.
+        """
+        messages = list(messages) if isinstance(messages, Iterable) else [messages]
+        if not all(isinstance(message, Message) for message in messages):
+            raise InputError("`messages` must be a list of xinhu.Message")
         results: list[intake.Stored | None] = []
-        for session, group in groupby(list(messages), key=lambda message: message.session):
+        for session, group in groupby(messages, key=lambda message: message.session):
             batch = list(group)
             if not asked and self.place(session).absence:
                 results += [None] * len(batch)
             else:
-                results += intake.store_messages(self.engine.database, self.place(session, create=True), batch)
+                results += intake.store_messages(
+                    self.engine.database, self.place(session, create=True), batch, once=once
+                )
         return results
 
     def remember(

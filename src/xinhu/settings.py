@@ -2,12 +2,13 @@
 
 import locale
 import os
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from tomlkit.exceptions import TOMLKitError
 
@@ -51,6 +52,13 @@ class Settings(BaseSettings):
     mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
     encoder: EncoderSettings = EncoderSettings()
     service: ServiceSettings = ServiceSettings()
+
+    @field_validator("exclude")
+    @classmethod
+    def _require_whole_paths(cls, folders: list[str]) -> list[str]:
+        if not all(folder.startswith("~") or Path(folder).is_absolute() for folder in folders):
+            raise ValueError("give each folder's whole path, or start it with ~")
+        return folders
 
     @classmethod
     def settings_customise_sources(
@@ -117,8 +125,11 @@ class SettingsFile:
 
     def _read(self) -> tomlkit.TOMLDocument:
         try:
-            return tomlkit.parse(self.path.read_text(encoding="utf-8-sig") if self.path.exists() else "")
-        except (TOMLKitError, UnicodeDecodeError, OSError) as error:
+            text = self.path.read_text(encoding="utf-8-sig") if self.path.exists() else ""
+            # tomllib says better what is wrong; tomlkit keeps the comments.
+            tomllib.loads(text)
+            return tomlkit.parse(text)
+        except (tomllib.TOMLDecodeError, TOMLKitError, UnicodeDecodeError, OSError) as error:
             raise InputError(f"{self.path} cannot be read as UTF-8 TOML: {error}.") from error
 
     def _validate(self, document: tomlkit.TOMLDocument) -> Settings:

@@ -1,4 +1,5 @@
 from tests.support import files_holding, said, texts
+from xinhu import Mind
 
 KEY = "sk-" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL"
 SHA = "3f786850e387550fdab836ed7e6dc881de23001b"
@@ -40,3 +41,25 @@ def test_case_14_the_store_grows_by_outcomes_not_outputs(mind, home):
     assert len(told.note) <= 900
     assert (home / "xinhu.db").stat().st_size < 600_000
     assert texts(mind.recall("make step 17"))[0].endswith("[exit code: 2]")
+
+
+def test_a_secret_is_cut_again_wherever_the_session_repeats_it(mind, home):
+    mind.observe(
+        [said("My password is `Xk29fjq77z`. Use Xk29fjq77z to log in. <private>zebraP</private>", session="s")]
+    )
+    mind.observe([said("I'll use Xk29fjq77z to connect, and zebraP it is.", "assistant", "s")])
+    assert files_holding(home, "Xk29fjq77z") == files_holding(home, "zebraP") == []
+    assert "to connect" in texts(mind.recall("connect"))[0]
+
+
+def test_speaking_of_the_private_tag_hides_nothing(mind):
+    mind.observe([said("How do I implement <private> tags? The deadline is close.")])
+    assert "deadline" in texts(mind.recall("deadline"))[0]
+
+
+def test_a_log_read_once_is_not_copied_into_another_mind(mind, workspace):
+    log = [said("The oven is broken")]
+    mind.observe(log)
+    other = Mind(mind.engine, "other", workspace)
+    assert not other.store(log, once=True)[0].new
+    assert other.recall("oven").hits == []

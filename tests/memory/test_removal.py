@@ -60,7 +60,7 @@ def test_case_15_an_erased_string_is_in_no_file_nor_its_source_nor_its_echoes(mi
 def test_the_same_log_does_not_bring_erased_text_back_but_saying_it_anew_does(mind, home, tmp_path):
     memory, log = drawn_from_a_message(mind)
     mind.forget(memory.id, erase=True)
-    assert mind.observe(log) == Mind(mind.engine, workspace=tmp_path / "elsewhere").observe(log) == []
+    assert mind.observe(log) == Mind(mind.engine, "other", tmp_path / "elsewhere").observe(log) == []
     assert files_holding(home, "plum-7731") == []
     mind.observe([said(LOCKER, session="new")])
     assert texts(mind.recall("locker")) == [LOCKER]
@@ -94,3 +94,17 @@ def test_an_erase_behind_an_open_read_says_pending_and_is_finished_later(mind, h
         assert mind.forget(memory.id, erase=True).pending
     assert finish_erasing(mind.engine.database)
     assert files_holding(home, "plum-7731") == []
+
+
+def test_a_short_echo_of_a_code_goes_wherever_it_was_said(mind, home):
+    (memory_id,) = mind.observe([said("我的储物柜号码是 plum-7731，帮我记住")])
+    mind.observe([said("号码多少来着", session="later"), said("是 plum-7731。", "assistant", "later")])
+    mind.forget(memory_id, erase=True)
+    assert files_holding(home, "plum-7731") == []
+
+
+def test_an_older_message_with_the_same_few_words_in_passing_is_named_and_kept(mind):
+    (older,) = mind.observe([said("We use Redis for the cart. The billing cutover is in March, after the audit.")])
+    erased = mind.forget(mind.remember("use Redis").id, erase=True)
+    assert len(erased.memories) == 1
+    assert older in erased.unreached[0]

@@ -114,3 +114,19 @@ def test_the_chat_command_remembers_recalls_and_forgets(call, mind):
     slash.slash(call, f"forget {memory_id}")
     assert texts(mind.recall("cat")) == []
     assert slash.slash(call, "recall").text == "Usage: /xinhu recall QUERY"
+
+
+@pytest.mark.parametrize(
+    ("words", "scope", "in_force"),
+    [
+        ("For this repo only, always deploy to the blue cluster.", "global", False),
+        ("Always deploy to the blue cluster.", "global", False),
+        ("The build is slow today.", "workspace", False),
+        ("In all my projects, always deploy to the blue cluster.", "global", True),
+        ("以后都用中文回答我。", "global", True),
+    ],
+)
+def test_a_quote_must_bear_the_kind_and_scope_asked_for(call, mind, words, scope, in_force):
+    mind.observe([said(words, session="s")])
+    tool(call, "memory_write", text=words, kind="rule", scope=scope, quote=words)
+    assert (words in new_stable(mind)) == in_force

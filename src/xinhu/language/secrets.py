@@ -22,6 +22,7 @@ _JUDGED_LENGTH = 200
 _MAX_PASSES = 6
 
 _PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
+_TAG_MENTION = re.compile(r"<private>(?:`| (?:tags?|elements?)\b| ?标签)")
 _VALUE = re.compile(
     r"""
     # A quote followed by a space or a bracket closes a string, as in input("Password: ").
@@ -50,15 +51,17 @@ _LINE_END = re.compile(r"[ \t]{0,8}(?:$|[\r\n\#，。；]|\\n)")
 _Span = tuple[int, int]
 
 
-def redact(text: str) -> str:
+def redact(text: str, removed: list[str] | None = None) -> str:
     """Replace each secret with `[secret]` and each `<private>` span with `[private]`; leave the rest as it is.
 
     Takes time linear in the length of the text, and leaves its own output unchanged.
+    What is cut is added to `removed`.
     """
-    text = _replace(text, _private_spans(text), PRIVATE)
+    removed = [] if removed is None else removed
+    text = _replace(text, _private_spans(text), PRIVATE, removed)
     # A cut can lay bare a secret that was glued to another, so the search runs until it finds nothing.
     for _ in range(_MAX_PASSES):
-        cut = _cut_secrets(text)
+        cut = _cut_secrets(text, removed)
         if cut == text:
             return text
         text = cut
@@ -135,13 +138,14 @@ def _any_of(words: Iterable[str]) -> str:
     return f"(?=[{initials}])(?:(?<![a-z])(?:{latin})(?![a-z])|{chinese})"
 
 
-def _replace(text: str, spans: Iterable[_Span], mark: str) -> str:
+def _replace(text: str, spans: Iterable[_Span], mark: str, removed: list[str]) -> str:
     """Put one mark in place of each run of overlapping spans, which come in order."""
     pieces: list[str] = []
     position = 0
     for start, end in spans:
         if start >= position:
             pieces += text[position:start], mark
+            removed.append(_PRIVATE_TAG.sub("", text[start:end]))
         position = max(position, end)
     return "".join(pieces) + text[position:]
 
@@ -157,20 +161,20 @@ def _private_spans(text: str) -> Iterator[_Span]:
             depth -= 1
             if not depth:
                 yield start, tag.end()
-    if depth:
+    if depth and not _TAG_MENTION.match(text, start):
         yield start, len(text)
 
 
-def _cut_secrets(text: str) -> str:
+def _cut_secrets(text: str, removed: list[str]) -> str:
     known = _known()
     lowered = text.lower()
     cues = {cue for cue in known.cues if cue in lowered}
     rules = [rule for rule in known.rules if not cues.isdisjoint(rule.cues)] if cues else []
     # Shapes go first: they know where a key ends, and a lead would take a commit that is glued to it as well.
     shaped = [span for rule in rules if not rule.judge for span in _shaped_spans(text, rule.pattern)]
-    text = _replace(text, sorted([*shaped, *_vendor_spans(text)]), SECRET)
+    text = _replace(text, sorted([*shaped, *_vendor_spans(text)]), SECRET, removed)
     led = [span for rule in rules if rule.judge for span in _led_spans(text, rule.pattern, rule.judge)]
-    return _replace(text, sorted(led), SECRET)
+    return _replace(text, sorted(led), SECRET, removed)
 
 
 def _vendor_spans(text: str) -> Iterator[_Span]:

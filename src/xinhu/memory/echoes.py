@@ -16,6 +16,10 @@ from xinhu.store.tables import memories
 
 # A code, number or address: something that gives a memory away on its own. Years are not.
 _LITERAL = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d).{4,}")
+# One that nothing else is likely to have by chance, if it comes from a short statement rather than from code.
+_UNIQUE = re.compile(r"(?=.*\d{3}).{6,}")
+_MOST_TERMS_OF_A_FACT = 80
+_FEWEST_TERMS_OF_A_STATEMENT = 4
 # The share of a memory's terms that a reply must hold to be its echo, by how surely the assistant had just seen it.
 _SAME_TURN, _SAME_SESSION, _ANYWHERE = 0.25, 0.5, 0.8
 _FEWEST_TERMS_ANYWHERE = 3
@@ -50,6 +54,7 @@ def find_echoes(connection: Connection, original: Original, among: ColumnElement
     if is_filler(original.record.text) or not words:
         return set()
     terms, literals = set(hash_terms(words)), set(hash_terms(filter(_LITERAL.fullmatch, words)))
+    unique = set(hash_terms(filter(_UNIQUE.fullmatch, words) if len(words) <= _MOST_TERMS_OF_A_FACT else ()))
     origin_keys = {record.key for record in original.origins}
     first = min(origin_keys | {original.record.key})
     unheard, answering, found = set(literals), set[str | None](), set[int]()
@@ -66,18 +71,25 @@ def find_echoes(connection: Connection, original: Original, among: ColumnElement
             exposed = session in original.sessions
             needed = _SAME_TURN if session in answering else _SAME_SESSION if exposed else _ANYWHERE
             if shared & unheard:
-                needed = 0 if exposed else _SAME_SESSION
-            if len(shared) >= needed * len(terms) and (exposed or len(terms) >= _FEWEST_TERMS_ANYWHERE):
+                needed = 0 if exposed or shared & unheard & unique else _SAME_SESSION
+            if len(shared) >= needed * len(terms) and (exposed or not needed or len(terms) >= _FEWEST_TERMS_ANYWHERE):
                 found.add(key)
     return found
 
 
-def find_copies(connection: Connection, record: Record, among: ColumnElement[bool]) -> list[Record]:
+def find_copies(connection: Connection, record: Record) -> list[Record]:
     """Memories that hold the record's text word for word, unless it is too slight to be anyone's in particular."""
     text = record.text.strip()
     terms = terms_of(text)
     if is_filler(text) or (len(terms) < 2 and not _LITERAL.fullmatch(text)):
         return []
     whole = re.compile(rf"(?<![a-z0-9]){re.escape(text)}(?![a-z0-9])", re.IGNORECASE)
-    likely = records.newest(connection, among, memories.c.text.icontains(text[:_PROBE_CHARS], autoescape=True))
+    likely = records.newest(connection, memories.c.text.icontains(text[:_PROBE_CHARS], autoescape=True))
     return [other for other in likely if whole.search(other.text)]
+
+
+def is_incidental(record: Record, copy: Record) -> bool:
+    """True when a message about other things merely has the record's few plain words in it."""
+    terms = terms_of(record.text)
+    plain = len(terms) < _FEWEST_TERMS_OF_A_STATEMENT and not any(map(_LITERAL.fullmatch, terms))
+    return plain and copy.key < record.key and len(terms_of(copy.text)) > 3 * len(terms)

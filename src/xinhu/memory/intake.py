@@ -1,17 +1,18 @@
 """Storing what was said, without what must never be kept."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from xinhu.language.off_record import asks_off_record
 from xinhu.language.reading import read
 from xinhu.language.script import storable
 from xinhu.language.secrets import redact
+from xinhu.memory.confided import Confided
 from xinhu.memory.echoes import repeats_any
 from xinhu.memory.places import Place
 from xinhu.store import records, sessions
@@ -22,9 +23,15 @@ from xinhu.values import Message
 
 FRAME_TAG = "xinhu-memory"
 _INJECTED = re.compile(rf"<{FRAME_TAG}>(?:(?!<{FRAME_TAG}>).)*?</{FRAME_TAG}>\s*", re.DOTALL)
+_confided = Confided()
 _OUTCOME_HEAD, _OUTCOME_TAIL = 200, 100
 # Short transactions keep a live turn from waiting behind an import.
 _MESSAGES_PER_WRITE = 250
+_AT_COORDINATES = select(*memories.c["ref", "id", "mind_key", "workspace_key", "state", "at"]).where(
+    records.IS_MESSAGE,
+    memories.c.session == bindparam("session"),
+    memories.c.ref.in_(bindparam("refs", expanding=True)),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +40,10 @@ class Stored:
     new: bool
 
 
-def clean(text: str) -> str:
-    """Cut secrets, and any note of Xinhu's own that a host hands back."""
-    return redact(_INJECTED.sub("", storable(text)))
+def clean(text: str, session: str | None = None) -> str:
+    """Cut secrets, those that the session gave earlier too, and any note of Xinhu's own that a host hands back."""
+    removed: list[str] = []
+    return _confided.scrub(session, redact(_INJECTED.sub("", storable(text)), removed), removed)
 
 
 def content(text: str, at: datetime) -> dict[str, Any]:
@@ -45,23 +53,26 @@ def content(text: str, at: datetime) -> dict[str, Any]:
     )
 
 
-def store_messages(database: Database, place: Place, messages: Sequence[Message]) -> list[Stored | None]:
+def store_messages(database: Database, place: Place, messages: Sequence[Message], *, once: bool) -> list[Stored | None]:
     """Store messages of one session, in order. A message that is not kept gives None.
 
-    It leaves a tombstone, so that importing the host's log later does not bring it in.
+    It leaves a tombstone, so that importing the host's log later does not bring it in. With `once`, a message that
+    another mind or workspace already holds is left there.
     """
     results: list[Stored | None] = []
     for start in range(0, len(messages), _MESSAGES_PER_WRITE):
         batch = messages[start : start + _MESSAGES_PER_WRITE]
         with database.read() as connection:
-            known = _known(connection, place.view, batch)
-        # Reversed, so that of two messages with one ref the first is kept.
-        rows = {message.ref: _row(message) for message in reversed(batch) if message.ref not in known}
+            known = _known(connection, place.view, batch, once)
+        rows: dict[str, dict[str, Any]] = {}
+        for message in batch:
+            if message.ref not in known and message.ref not in rows:
+                rows[message.ref] = _row(message)
         added: set[str] = set()
         if rows:
             with database.write() as connection:
-                added = _insert(connection, place, batch, rows)
-                known = _known(connection, place.view, batch)
+                added = _insert(connection, place, batch, rows, _known(connection, place.view, batch, once))
+                known = _known(connection, place.view, batch, once)
         for message in batch:
             memory_id = known.get(message.ref)
             results.append(Stored(memory_id, memory_id in added) if memory_id else None)
@@ -70,7 +81,7 @@ def store_messages(database: Database, place: Place, messages: Sequence[Message]
 
 
 def _row(message: Message) -> dict[str, Any]:
-    text = clean(message.text)
+    text = clean(message.text, message.session)
     if message.role == "tool" and len(text) > _OUTCOME_HEAD + _OUTCOME_TAIL:
         text = f"{text[:_OUTCOME_HEAD]} … {text[-_OUTCOME_TAIL:]}"
     return content(text, message.at) | {
@@ -84,9 +95,12 @@ def _row(message: Message) -> dict[str, Any]:
 
 
 def _insert(
-    connection: Connection, place: Place, batch: Sequence[Message], rows: dict[str, dict[str, Any]]
+    connection: Connection,
+    place: Place,
+    batch: Sequence[Message],
+    rows: dict[str, dict[str, Any]],
+    known: Container[str],
 ) -> set[str]:
-    known = _known(connection, place.view, batch)
     session = sessions.ensure(connection, place.view, batch[0].session)
     shown = sessions.terms_in_view(connection, session)
     off_record = session.off_record
@@ -105,17 +119,15 @@ def _insert(
     return {row["id"] for row in fresh}
 
 
-def _known(connection: Connection, view: View, batch: Sequence[Message]) -> dict[str, str | None]:
+def _known(connection: Connection, view: View, batch: Sequence[Message], once: bool) -> dict[str, str | None]:
     """The id of each ref that is already stored, or None for one that has a tombstone."""
     times = {message.ref: to_microseconds(message.at) for message in batch}
-    statement = select(*memories.c["ref", "id", "workspace_key", "state", "at"]).where(
-        records.in_session(View(view.mind, None), batch[0].session), memories.c.ref.in_(times)
-    )
     known: dict[str, str | None] = {}
-    for ref, memory_id, workspace, state, at in connection.execute(statement):
-        if workspace == view.workspace:
+    rows = connection.execute(_AT_COORDINATES, {"session": batch[0].session, "refs": list(times)})
+    for ref, memory_id, mind, workspace, state, at in rows:
+        if (mind, workspace) == (view.mind, view.workspace):
             known[ref] = None if state == "erased" else memory_id
-        elif state == "erased" and at == times[ref]:
-            # The same log, read into another workspace.
-            known.setdefault(ref, None)
+        elif at == times[ref] and (once or state == "erased"):
+            # The same log, read into another place.
+            known.setdefault(ref, None if state == "erased" else memory_id)
     return known

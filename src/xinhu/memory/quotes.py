@@ -6,6 +6,7 @@ from xinhu.language.passages import sentences
 from xinhu.language.script import fold
 from xinhu.language.traits import is_filler, is_question
 from xinhu.language.wordlists import pattern_of
+from xinhu.values import Scope, WrittenKind
 
 # Fenced code, block quotes, markup, and long quotations.
 _SOMEONE_ELSES = re.compile(
@@ -13,8 +14,10 @@ _SOMEONE_ELSES = re.compile(
     | "[^"\n]{16,}+" | “[^“”]{8,}+” | 「[^「」]{8,}+」""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-_HANDS_OVER = re.compile(pattern_of("quotes", "hands_over"), re.IGNORECASE | re.VERBOSE)
-_REVISES = re.compile(pattern_of("quotes", "revises"), re.IGNORECASE | re.VERBOSE)
+_HANDS_OVER, _REVISES, _LAYS_DOWN, _TRAVELS, _STAYS_HERE = (
+    re.compile(pattern_of("quotes", key), re.IGNORECASE | re.VERBOSE)
+    for key in ("hands_over", "revises", "lays_down", "travels", "stays_here")
+)
 # People seldom type more than this, so the rest of a longer message is taken for pasted.
 _LONGEST_TYPED = 1200
 
@@ -26,6 +29,14 @@ def own_statement(message: str, quote: str) -> str | None:
     """
     covered = _own_sentences(message, quote)
     return None if any(map(is_question, covered)) else "".join(covered).strip() or None
+
+
+def supports(statement: str, kind: WrittenKind, scope: Scope) -> bool:
+    """Whether the human's words can bear what a model wants to make of them."""
+    statement = fold(statement)
+    if kind == "rule" and not _LAYS_DOWN.search(statement):
+        return False
+    return scope != "global" or bool(_TRAVELS.search(statement) and not _STAYS_HERE.search(statement))
 
 
 def asks_to_revise(message: str, quote: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from xinhu.errors import InputError, StoreError
-from xinhu.memory.echoes import Original, find_copies, find_echoes
+from xinhu.memory.echoes import Original, find_copies, find_echoes, is_incidental
 from xinhu.store import marks, records, sessions
 from xinhu.store.database import Database
 from xinhu.store.feed import View, in_chunks
@@ -51,9 +51,15 @@ def erase(database: Database, view: View, memory_id: str, *, preview: bool) -> R
         original = _original(connection, view, memory_id)
         record, reach = original.record, _reach(original.record).covers()
         keys = _family(connection, original) | find_echoes(connection, original, reach)
-        keys |= {copy.key for copy in find_copies(connection, record, reach)}
+        copies = find_copies(connection, record)
+        within = _reach(record)
+        keys |= {
+            copy.key
+            for copy in copies
+            if within.holds(copy.mind_key, copy.workspace_key) and not is_incidental(record, copy)
+        }
         going = [item for item in _with_first(connection, record, keys) if item.state != "erased"]
-        unreached = _unreached(original, going, find_copies(connection, record, ~reach))
+        unreached = _unreached(original, going, [copy for copy in copies if copy.key not in keys])
     shown = [item.memory() for item in going]
     if preview:
         return Removal(shown, done=False, unreached=unreached)
@@ -116,7 +122,7 @@ def _unreached(original: Original, going: list[Record], elsewhere: list[Record])
     return [
         *([f"the host's own logs of these sessions: {', '.join(names)}"] if names else []),
         *(
-            [f"the same words in another workspace or mind: {', '.join(item.id for item in elsewhere)}"]
+            [f"the same words elsewhere, or in passing, in: {', '.join(item.id for item in elsewhere)}"]
             if elsewhere
             else []
         ),

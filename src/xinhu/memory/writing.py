@@ -1,6 +1,6 @@
 """Memories written on purpose, by a person or by a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +10,7 @@ from xinhu.errors import InputError
 from xinhu.language.terms import terms_of
 from xinhu.memory.intake import clean, content
 from xinhu.memory.places import Place
-from xinhu.memory.quotes import asks_to_revise, own_statement
+from xinhu.memory.quotes import asks_to_revise, own_statement, supports
 from xinhu.store import records, sessions
 from xinhu.store.database import Database
 from xinhu.store.feed import View
@@ -49,8 +49,9 @@ def write_for_model(
     if place.paused or (state and state.off_record):
         raise InputError("The user asked for this not to be remembered. Nothing was stored.")
     taught = draft.kind in TAUGHT_KINDS or draft.scope == "global"
-    source, words = _find_quote(said, quote or draft.text)
-    if taught and words:
+    draft = replace(draft, text=clean(draft.text, session))
+    source, words = _find_quote(said, clean(quote or draft.text, session))
+    if taught and words and supports(words, draft.kind, draft.scope):
         return _store(
             database, place.view, Draft(words, draft.kind, draft.scope), now, "model", source, {"role": "user"}
         )
@@ -120,7 +121,6 @@ def _said_by_human(connection: Connection, view: View, session: str) -> list[Rec
 
 
 def _find_quote(said: list[Record], quote: str) -> tuple[Record | None, str | None]:
-    quote = clean(quote)
     return next(((record, words) for record in said if (words := own_statement(record.text, quote))), (None, None))
 
 

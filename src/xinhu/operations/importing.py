@@ -104,13 +104,14 @@ def _import_log(call: Call, file: Path, result: Imported) -> None:
         return
     mind.locator.inherit_choices(log.parent, log.id)
     with replaying(mind, log.id, log.messages, log.paused):
-        _store(mind, log.messages, result)
+        # A session may have changed minds on the way, and its earlier turns stay where they were said.
+        _store(mind, log.messages, result, once=call.mind_name is None)
     with call.engine.database.write() as connection:
         marks.put(connection, mark, stamp)
 
 
-def _store(mind: "Mind", messages: Iterable[Message], result: Imported) -> None:
-    for stored in mind.store(messages, asked=True):
+def _store(mind: "Mind", messages: Iterable[Message], result: Imported, *, once: bool = False) -> None:
+    for stored in mind.store(messages, asked=True, once=once):
         result.not_kept += stored is None
         result.added += bool(stored and stored.new)
         result.already_there += bool(stored and not stored.new)

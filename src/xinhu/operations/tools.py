@@ -88,7 +88,7 @@ def memory_write(
     call.engine.after_write([memory.id])
     if memory.state == "pending":
         return Done(
-            f"[{memory.id}] is not in force: it quotes no statement of the user's in this session. "
+            f"[{memory.id}] is not in force: the user has not said so in this session, or not for every project. "
             f"Call again with their exact words, or tell them that `/xinhu approve {memory.id}` accepts it."
         )
     return Done(f"Saved [{memory.id}] as a {memory.scope} {memory.kind}: {one_line(memory.text, _HIT_CHARS)}")

@@ -22,6 +22,9 @@ class View:
     mind: int
     workspace: int | None
 
+    def holds(self, mind: int, workspace: int) -> bool:
+        return mind == self.mind and (self.workspace is None or workspace in (self.workspace, GLOBAL))
+
     def covers(self) -> ColumnElement[bool]:
         if self.workspace is None:
             return memories.c.mind_key == self.mind

@@ -120,7 +120,7 @@ memories = Table(
     Index("memories_by_kind", "mind_key", "kind", "workspace_key"),
     Index(
         "memories_coordinates",
-        *("mind_key", "session", "ref", "workspace_key"),
+        *("session", "ref", "mind_key", "workspace_key"),
         unique=True,
         sqlite_where=_IS_MESSAGE,
         postgresql_where=_IS_MESSAGE,

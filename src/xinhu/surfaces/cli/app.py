@@ -22,7 +22,6 @@ _GROUPS = {
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Xinhu (心湖): one mind for your AI agents.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -36,7 +35,22 @@ def build_app() -> typer.Typer:
     for name, commands in groups.items():
         app.add_typer(commands, name=name)
     app.command("serve")(_serve)
+    app.callback()(_options)
     return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"xinhu {version('xinhu')}")
+        raise typer.Exit
+
+
+def _options(
+    _version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    """Xinhu (心湖): one mind for your AI agents."""
 
 
 def _serve(port: Annotated[int, typer.Option(help="0 takes any free port.")] = 0) -> None:

@@ -80,7 +80,7 @@ def upgrade() -> None:
     op.create_index(
         "memories_coordinates",
         "memories",
-        ["mind_key", "session", "ref", "workspace_key"],
+        ["session", "ref", "mind_key", "workspace_key"],
         unique=True,
         sqlite_where=sa.text("kind = 'message'"),
         postgresql_where=sa.text("kind = 'message'"),
