@@ -119,7 +119,8 @@ def test_a_query_means_the_latest_days_that_fit(text, days):
 
 NOT_DATES = """
 有一点|十分|一起|天天|5号线|3号楼|中山路5号|目前天气不错|一周一次|每周五|三年级|一年中最热|这周围|三个月|2月30日
-I may go|this may work|step 2 may crash|option 2 may be better|march forward|sat down|the sun|April said so|I met June|a gift for May|in April's car
+I may go|this may work|step 2 may crash|option 2 may be better|march forward|sat down|the sun
+April said so|I met June|a gift for May|in April's car
 version 1.2.3|3/4 cup|port 2020|in 2048 bytes|fall back|today()|date.today|days_ago|in Spring Boot|every Monday
 on the 3rd floor|I finished it in three days|2023-02-30|31 April 2024|10.0.12.2020
 """
