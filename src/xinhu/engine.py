@@ -5,19 +5,28 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy import Connection
 
 from xinhu.errors import EncoderError, XinhuError
 from xinhu.index.index import Index
 from xinhu.index.shelf import Shelf
 from xinhu.language.encoding.cache import CachedModel
-from xinhu.language.encoding.download import Progress, ignore_progress
-from xinhu.language.encoding.encoder import Encoder
+from xinhu.language.encoding.encoder import QUERY_THREADS, Encoder
+from xinhu.language.encoding.files import Progress, ignore_progress
 from xinhu.language.encoding.loader import EncoderLoader
+from xinhu.language.traits import is_filler
 from xinhu.memory import backlog
 from xinhu.memory.places import Place
 from xinhu.memory.removal import finish_erasing
 from xinhu.paths import StrPath, find_home
+from xinhu.recall import working_memory
+from xinhu.recall.cues import read_cues
+from xinhu.recall.search import Search
 from xinhu.settings import SettingsFile
+from xinhu.store import feed
 from xinhu.store.database import Database
 
 _log = logging.getLogger(__name__)
@@ -26,6 +35,14 @@ _log = logging.getLogger(__name__)
 _BACKLOG_IN_PASSING = 128
 _BACKLOG_PER_ROUND = 512
 _RETRY_SECONDS = 15
+
+
+@dataclass(slots=True)
+class Ready:
+    connection: Connection
+    index: Index
+    search: Search | None
+    troubles: list[str]
 
 
 class Engine:
@@ -59,7 +76,7 @@ class Engine:
         self.database.close()
 
     def encoder(self) -> Encoder | None:
-        settings = self.settings_file.current.encoder
+        settings = self.settings_file.current.encoder_in_use
         if encoder := self._loader.ready(settings):
             return encoder
         if self._worker:
@@ -69,13 +86,39 @@ class Engine:
 
     def await_encoder(self, seconds: float) -> None:
         """Wait a little for a model that only has to be read from the disk."""
-        if self._worker and CachedModel(self.settings_file.current.encoder.model).on_disk:
+        if self._worker and CachedModel(self.settings_file.current.encoder_in_use.model).on_disk:
             self._tried_loading.wait(seconds)
 
     @contextmanager
     def index(self, place: Place, encoder: Encoder | None) -> Iterator[Index]:
         with self._shelf.use(place.view, place.revision, encoder.identity if encoder else None) as index:
             yield index
+
+    @contextmanager
+    def searching(
+        self, place: Place, query: str, session: str | None, now: datetime, *, unasked: bool = False
+    ) -> Iterator[Ready]:
+        """The place's index, caught up and held still, and the query's search of it if there is anything to search."""
+        encoder = self.encoder()
+        with self.index(place, encoder) as index:
+            behind = index.unencoded_count
+        if encoder and behind and self._work_off_backlog(encoder):
+            with self.database.read() as connection:
+                place = replace(place, revision=feed.revision_of(connection, place.view.mind))
+        with self.index(place, encoder) as index, self.database.read() as connection:
+            ready = Ready(connection, index, None, self.troubles(encoder, index.unencoded_count))
+            held = working_memory.held(index, index.sessions.get((place.view.workspace, session)), now)
+            if held and working_memory.leans_back(query):
+                query = working_memory.with_subject(query, connection, index, held)
+            if index.active_count and query.strip() and not (unasked and is_filler(query)):
+                try:
+                    cues = read_cues(query, now, index, encoder)
+                except EncoderError as error:
+                    cues = read_cues(query, now, index, None)
+                    ready.troubles.append(f"Recall is by words only. {error}")
+                cues = replace(cues, drift=working_memory.drift(index, held)) if held else cues
+                ready.search = Search(connection, index, cues, far=self.settings_file.current.quality == "max")
+            yield ready
 
     def after_write(self, ids: Sequence[str] = ()) -> None:
         if self._worker:
@@ -85,9 +128,9 @@ class Engine:
         if ids and (encoder := self.encoder()):
             with suppress(EncoderError):
                 self.encode(encoder, self._waiting_among(encoder, ids))
-            self.work_off_backlog(encoder)
+            self._work_off_backlog(encoder)
 
-    def work_off_backlog(self, encoder: Encoder) -> bool:
+    def _work_off_backlog(self, encoder: Encoder) -> bool:
         """True if vectors may have been added by the time this returns."""
         if self._worker:
             self._work.set()
@@ -110,8 +153,8 @@ class Engine:
             return backlog.waiting(connection, encoder.identity)
 
     def encode(self, encoder: Encoder, keys: Sequence[int]) -> None:
-        # The service leaves a core free for live turns.
-        threads, done = max(1, min(8, (os.cpu_count() or 1) - bool(self._worker))), 0
+        # The service leaves cores free for live turns.
+        threads, done = max(1, min(8, (os.cpu_count() or 1) - QUERY_THREADS * bool(self._worker))), 0
         for count in backlog.encode(self.database, encoder, keys, threads):
             done += count
             self.progress("Encoding", done, len(keys))
@@ -155,7 +198,7 @@ class Engine:
     def _one_round(self) -> bool:
         """True if something is left that only time can mend."""
         erased = finish_erasing(self.database)
-        encoder = self._loader.load(self.settings_file.current.encoder)
+        encoder = self._loader.load(self.settings_file.current.encoder_in_use)
         self._tried_loading.set()
         if encoder and (keys := self.backlog(encoder)):
             # In rounds, so that what a live turn stores does not queue behind a long import.

@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -13,24 +12,30 @@ from sqlalchemy import Connection
 from tzlocal import get_localzone
 
 from xinhu.context import turn as turns
-from xinhu.context.gate import SURE
 from xinhu.context.note import Note
 from xinhu.context.turn import Opening, Turn
 from xinhu.engine import Engine
-from xinhu.errors import EncoderError, InputError
-from xinhu.index.index import Index
-from xinhu.language.script import language_of
-from xinhu.language.traits import is_filler
+from xinhu.errors import InputError
 from xinhu.memory import intake, removal, writing
 from xinhu.memory.places import Locator, Place
 from xinhu.memory.writing import Draft
 from xinhu.paths import StrPath
 from xinhu.persona.card import read_card
-from xinhu.recall.cues import Cues, read_cues
-from xinhu.recall.hits import load_hits
-from xinhu.recall.ranking import rank
+from xinhu.recall.confidence import SURE
 from xinhu.store.feed import View
-from xinhu.values import Context, Memory, Message, Recall, Removal, Scope, WrittenKind, require_aware, require_text
+from xinhu.values import (
+    Context,
+    Memory,
+    Message,
+    Mode,
+    Recall,
+    Removal,
+    Scope,
+    WrittenKind,
+    require_aware,
+    require_choice,
+    require_text,
+)
 
 MAX_HITS = 1000
 
@@ -108,6 +113,7 @@ class Mind:
         query: str,
         k: int = 10,
         *,
+        mode: Mode = "search",
         rehearse: bool = False,
         all_workspaces: bool = False,
         session: str | None = None,
@@ -115,17 +121,16 @@ class Mind:
         """The best `k` memories, even when `unsure`. With `rehearse`, a confident top hit counts as used."""
         if not isinstance(k, int) or not 1 <= k <= MAX_HITS:
             raise InputError(f"`k` must be a whole number from 1 to {MAX_HITS}")
+        require_choice(mode, Mode, "mode")
         place = self.place(session)
         if all_workspaces:
             place = replace(place, view=View(place.view.mind, None))
-        with self._search(require_text(query, "query"), place) as (place, index, cues, troubles):
-            # Spare ones, for those that turn out to be one hit.
-            ranked = rank(index, cues, k + min(k, 3), lambda slots: index.active.values[slots]) if cues else []
-        with self.engine.database.read() as connection:
-            hits = [hit for _, hit in load_hits(connection, ranked)][:k]
+        with self.engine.searching(place, require_text(query, "query"), session, self.now()) as ready:
+            hits = ready.search.answer(mode, k) if ready.search else []
+            probe = ready.search.probe(hits) if ready.search else None
         if rehearse and hits and hits[0].confidence >= SURE:
             writing.rehearse(self.engine.database, place.view, hits[0].id, self.now())
-        return Recall(hits, unsure=not any(hit.confidence >= SURE for hit in hits), degraded=troubles)
+        return Recall(hits, not any(hit.confidence >= SURE for hit in hits), ready.troubles, probe)
 
     def context(
         self, message: str, session: str | None = None, *, peek: bool = False, expires: float = math.inf
@@ -141,14 +146,16 @@ class Mind:
         lasting = session is not None and not peek
         if lasting and not place.exists:
             place = self.place(session, create=True)
-        query = "" if place.paused or is_filler(message) else message
-        with self._search(query, place) as (place, index, cues, troubles), self.engine.database.read() as connection:
-            turn = self.turn(place, session or "")
-            opening = self._open(connection, turn, place)
-            said = turns.write_note(connection, index, turn, opening, cues, Note(language_of(message), turn.now.tzinfo))
+        silent = place.paused or self.engine.settings_file.current.quality == "low"
+        now = self.now()
+        with self.engine.searching(place, "" if silent else message, session, now, unasked=True) as ready:
+            turn = Turn(place.view, ready.index.revision, session or "", now)
+            opening = self._open(ready.connection, turn, place)
+            note = Note(message, now.tzinfo)
+            said = turns.write_note(ready.connection, ready.index, turn, opening, ready.search, note)
         if lasting and time.time() < expires:
             turns.record(self.engine.database, turn, opening, said)
-        return Context(opening.stable, said.note, said.hits, troubles + opening.problems)
+        return Context(opening.stable, said.note, said.hits, ready.troubles + opening.problems)
 
     def stable(self, session: str) -> str:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
@@ -190,22 +197,6 @@ class Mind:
 
     def turn(self, place: Place, session: str) -> Turn:
         return Turn(place.view, place.revision, session, self.now())
-
-    @contextmanager
-    def _search(self, query: str, place: Place) -> Iterator[tuple[Place, Index, Cues | None, list[str]]]:
-        encoder = self.engine.encoder()
-        with self.engine.index(place, encoder) as index:
-            behind = index.unencoded_count
-        if encoder and behind and self.engine.work_off_backlog(encoder):
-            place = self.locator.refreshed(place)
-        with self.engine.index(place, encoder) as index:
-            troubles = self.engine.troubles(encoder, index.unencoded_count)
-            try:
-                cues = read_cues(query, index.speakers, encoder) if query.strip() and index.active_count else None
-            except EncoderError as error:
-                cues = read_cues(query, index.speakers, None)
-                troubles.append(f"Recall is by words only. {error}")
-            yield place, index, cues, troubles
 
     def _open(self, connection: Connection, turn: Turn, place: Place) -> Opening:
         settings = self.engine.settings_file.current

@@ -34,6 +34,9 @@ class EncoderSettings(_Section):
     key_variable: str = Field("", description="The environment variable that holds the key for `url`.")
 
 
+_NO_ENCODER = EncoderSettings(model=NO_MODEL)
+
+
 class ServiceSettings(_Section):
     idle_seconds: float = Field(300, gt=0, description="How long a service outlives its last host.")
 
@@ -47,6 +50,10 @@ class Settings(BaseSettings):
     exclude: list[str] = Field([], description="Folders in which, or below which, nothing is captured or injected.")
     wording: Literal["auto", "en", "zh"] = Field(
         "auto", description='The language of the stable text. "auto" follows the system.'
+    )
+    quality: Literal["low", "high", "max"] = Field(
+        "high",
+        description='"low": words only, no model, no memories in notes. "max": a further hop, up to 7 in a note.',
     )
     persona: bool = Field(True, description="Put the persona card in the stable text.")
     mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
@@ -70,6 +77,10 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
+
+    @property
+    def encoder_in_use(self) -> EncoderSettings:
+        return _NO_ENCODER if self.quality == "low" else self.encoder
 
     @property
     def language(self) -> Language:

@@ -13,6 +13,8 @@ Kind = Literal["message", WrittenKind]
 Author = Literal["human", "model"]
 State = Literal["active", "pending", "forgotten", "erased"]
 Channel = Literal["stable", "note", "tool", "fork"]
+Mode = Literal["search", "story", "ask", "analogy"]
+Verdict = Literal["hit", "miss", "wrong"]
 Language = Literal["en", "zh"]
 
 MAX_TEXT_CHARS = 2_000_000
@@ -111,6 +113,8 @@ class Recall:
     hits: list[Hit]
     unsure: bool
     degraded: list[str] = field(default_factory=list)
+    probe: str | None = None
+    """When nothing is sure but something is close: words to ask again with."""
 
 
 @dataclass(frozen=True, slots=True)

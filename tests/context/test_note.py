@@ -119,3 +119,10 @@ def test_the_note_keeps_to_its_budget(mind):
     reasons = ["disk", "certificate", "DNS", "memory", "clock"]
     mind.observe([said(f"The gateway outage was caused by the {reason}. " * 12, session=reason) for reason in reasons])
     assert 0 < len(mind.context("What caused the gateway outage?", "later").note) <= 900
+
+
+def test_a_shortened_quotation_keeps_the_sentence_that_matters(mind):
+    padding = "We went over the agenda once more and nobody objected. " * 8
+    for place, fact in enumerate(["The gateway outage began at noon.", "A bad certificate caused the gateway outage."]):
+        mind.observe([said(f"{padding if place else padding.upper()}{fact}", session=fact)])
+    assert "bad certificate caused" in mind.context("What caused the gateway outage?", "later").note

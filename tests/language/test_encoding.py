@@ -14,7 +14,8 @@ from tests.support import Embeddings, eventually, loopback, said, texts
 from xinhu import Mind
 from xinhu.language.encoding import loader
 from xinhu.language.encoding.cache import GRAPH_FILE, CachedModel
-from xinhu.language.encoding.download import fetch_checked, ignore_progress
+from xinhu.language.encoding.download import fetch_checked
+from xinhu.language.encoding.files import ignore_progress
 from xinhu.settings import DEFAULT_MODEL, EncoderSettings
 
 WEIGHTS = bytes(range(256)) * 400

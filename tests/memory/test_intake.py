@@ -49,7 +49,7 @@ def test_a_secret_is_cut_again_wherever_the_session_repeats_it(mind, home):
     )
     mind.observe([said("I'll use Xk29fjq77z to connect, and zebraP it is.", "assistant", "s")])
     assert files_holding(home, "Xk29fjq77z") == files_holding(home, "zebraP") == []
-    assert "to connect" in texts(mind.recall("connect"))[0]
+    assert "I'll use [secret] to connect, and [secret] it is." in texts(mind.recall("connect"))
 
 
 def test_speaking_of_the_private_tag_hides_nothing(mind):

@@ -1,23 +1,29 @@
 """One turn's note, filled in order of importance until its budget is spent."""
 
+from dataclasses import replace
 from datetime import tzinfo
 
+from xinhu.context.excerpt import excerpt
 from xinhu.context.stable import rule_line
-from xinhu.context.wording import frame, phrases, quotation
+from xinhu.context.wording import frame, phrases, quotation, quoted
+from xinhu.language.script import language_of
+from xinhu.language.terms import terms_of
 from xinhu.store.records import Record
-from xinhu.values import Hit, Language
+from xinhu.values import Hit
 
 NOTE_CHARS = 900
-_QUOTATION_CHARS = 320
-_REVOKED_CHARS = 120
+_SHORTEST_EXCERPT = 100
+_BRIEF_CHARS = 120
+_MESSAGE_CHARS = 2000
 
 
 class Note:
-    """Each method says whether its item fitted. What does not fit is not marked as seen, so it can come later."""
+    """Each method says what fitted. What does not fit is not marked as seen, so it can come later."""
 
-    def __init__(self, language: Language, zone: tzinfo | None) -> None:
-        self._language, self._zone = language, zone
-        self._words = phrases(language)
+    def __init__(self, message: str, zone: tzinfo | None) -> None:
+        self._message, self._zone = message[:_MESSAGE_CHARS], zone
+        self._language = language_of(self._message)
+        self._words = phrases(self._language)
         self._lines: list[str] = []
 
     @property
@@ -25,17 +31,41 @@ class Note:
         return frame(self._lines)
 
     def revoke(self, rule: Record) -> bool:
-        return self._add(self._words["revoked"].format(rule=rule_line(rule, _REVOKED_CHARS)))
+        return self._add(self._words["revoked"].format(rule=rule_line(rule, _BRIEF_CHARS)))
 
     def grant(self, rule: Record) -> bool:
         return self._add(self._words["granted"].format(rule=rule_line(rule)))
 
-    def quote(self, hit: Hit) -> bool:
-        first = self._words["recalled"] not in self._lines
-        heading = [self._words["recalled"]] if first else []
-        # The best hit may take most of the budget rather than lose its end.
-        limits = (len(hit.text), _QUOTATION_CHARS) if first else (_QUOTATION_CHARS,)
-        return any(self._add(*heading, quotation(hit, self._language, self._zone, limit)) for limit in limits)
+    def hint(self, probe: str) -> bool:
+        return self._add(self._words["close"].format(probe=quoted(probe, _BRIEF_CHARS)))
+
+    def quote(self, hits: list[Hit]) -> int:
+        """As many of the first hits as fit, the long ones shortened alike."""
+        for count in range(len(hits), 0, -1):
+            limit = self._fair_length(hits[:count])
+            # Escapes and marks of omission take a little more than the text does.
+            for length in (limit, limit * 9 // 10, limit // 2):
+                if length >= _SHORTEST_EXCERPT and self._add(
+                    self._words["recalled"], *self._quotations(hits[:count], length)
+                ):
+                    return count
+        return 0
+
+    def _fair_length(self, hits: list[Hit]) -> int:
+        bare = [quotation(replace(hit, text=""), self._language, self._zone, 0) for hit in hits]
+        room = NOTE_CHARS - len(frame([*self._lines, self._words["recalled"], *bare]))
+        for done, length in enumerate(sorted(len(hit.text) for hit in hits)):
+            if length * (len(hits) - done) > room:
+                return room // (len(hits) - done)
+            room -= length
+        return NOTE_CHARS
+
+    def _quotations(self, hits: list[Hit], limit: int) -> list[str]:
+        terms = set(terms_of(self._message)) if any(len(hit.text) > limit for hit in hits) else set()
+        return [
+            quotation(replace(hit, text=excerpt(hit.text, terms, limit)), self._language, self._zone, limit)
+            for hit in hits
+        ]
 
     def _add(self, *lines: str) -> bool:
         fits = len(frame([*self._lines, *lines])) <= NOTE_CHARS

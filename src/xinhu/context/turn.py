@@ -10,8 +10,7 @@ from xinhu.context.gate import worth_saying
 from xinhu.context.note import Note
 from xinhu.context.stable import compose_stable
 from xinhu.index.index import STANDING_KINDS, Index
-from xinhu.recall.cues import Cues
-from xinhu.recall.hits import load_hits
+from xinhu.recall.search import Search
 from xinhu.store import records, sessions
 from xinhu.store.database import Database
 from xinhu.store.feed import View
@@ -67,7 +66,7 @@ def open_turn(connection: Connection, turn: Turn, persona: str | None, language:
 
 
 def write_note(
-    connection: Connection, index: Index, turn: Turn, opening: Opening, cues: Cues | None, note: Note
+    connection: Connection, index: Index, turn: Turn, opening: Opening, search: Search | None, note: Note
 ) -> Said:
     revoked = sorted(opening.in_view & index.retired)
     granted = sorted(
@@ -76,14 +75,15 @@ def write_note(
     rules = records.by_keys(connection, [*revoked, *granted])
     said = Said(revoked=[key for key in revoked if not rules[key].text or note.revoke(rules[key])])
     said.shown = [Shown(key) for key in granted if note.grant(rules[key])]
-    if cues is not None:
-        own = index.sessions.get((turn.view.workspace or 0, turn.session))
+    if search is not None:
+        own = index.sessions.get((turn.view.workspace, turn.session))
         view_from = opening.session.view_from if opening.session else 0
-        chosen = worth_saying(index, cues, own, view_from, opening.in_view.union(granted))
-        for item, hit in load_hits(connection, chosen):
-            if all(hit.text != other.text for other in said.hits) and note.quote(hit):
-                said.hits.append(hit)
-                said.shown.append(Shown(item.key, hit.confidence, hit.why))
+        chosen, probe = worth_saying(search, own, view_from, opening.in_view.union(granted))
+        for item, hit in chosen[: note.quote([hit for _, hit in chosen])]:
+            said.hits.append(hit)
+            said.shown.append(Shown(item.key, hit.confidence, hit.why))
+        if probe:
+            note.hint(probe)
     said.note = note.text
     return said
 

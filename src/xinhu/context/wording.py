@@ -7,7 +7,7 @@ from typing import Any
 
 from xinhu.language.wordlists import load
 from xinhu.memory.intake import FRAME_TAG
-from xinhu.values import Hit, Language
+from xinhu.values import Hit, Language, Memory
 
 # Our own tag, a host's, or any closing tag or chat-template token, which could end a frame that the host adds.
 _FRAMING = re.compile(r"<(?=\s*/|\s*xinhu|\s*system|[|｜])", re.IGNORECASE)
@@ -23,20 +23,20 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
-def quotation(hit: Hit, language: Language, zone: tzinfo | None, limit: int) -> str:
+def quotation(hit: Hit | Memory, language: Language, zone: tzinfo | None, limit: int) -> str:
     words = phrases(language)
     if hit.kind != "message":
         who = words[f"by_{hit.author}"].format(kind=words["kinds"][hit.kind])
     elif hit.speaker:
-        who = f"{_quoted(hit.speaker, 40)} ({words[hit.role or 'user']})"
+        who = f"{quoted(hit.speaker, 40)} ({words[hit.role or 'user']})"
     else:
         who = words[hit.role or "user"]
-    return f"- {hit.at.astimezone(zone):%Y-%m-%d} {who} [{hit.id}]: {_quoted(hit.text, limit)}"
+    return f"- {hit.at.astimezone(zone):%Y-%m-%d} {who} [{hit.id}]: {quoted(hit.text, limit)}"
 
 
 def frame(lines: list[str]) -> str:
     return "\n".join([f"<{FRAME_TAG}>", *lines, f"</{FRAME_TAG}>"]) if lines else ""
 
 
-def _quoted(text: str, limit: int) -> str:
+def quoted(text: str, limit: int) -> str:
     return json.dumps(one_line(text, limit), ensure_ascii=False)

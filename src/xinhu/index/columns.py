@@ -40,3 +40,16 @@ def expand(starts: Ints, counts: Ints) -> Ints:
     ends = np.cumsum(counts)
     ranges: Ints = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
     return ranges
+
+
+def distinct(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values, ascending, and where each of `values` is among them. Quicker than `np.unique`."""
+    ordered = np.sort(values, axis=None)
+    found = ordered[run_starts(ordered)]
+    return found, found.searchsorted(values)
+
+
+def run_starts(ordered: Ints) -> Ints:
+    changes = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
+    return changes.nonzero()[0]

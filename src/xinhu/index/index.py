@@ -7,12 +7,13 @@ import numpy as np
 
 from xinhu.index.columns import Column, Ints, expand
 from xinhu.index.postings import Postings
+from xinhu.index.speakers import ASSISTANT, TOOL, USER, WRITTEN, Speakers
 from xinhu.index.vectors import VectorTable
 from xinhu.language.reading import SPAN_FIELDS, WORD
 from xinhu.store.feed import AnyRow
+from xinhu.store.verdicts import Judged
 
 NO_SLOT = -1
-WRITTEN, USER, ASSISTANT, TOOL = range(4)
 STANDING_KINDS = ("rule", "profile")
 _ROLES = {"user": USER, "assistant": ASSISTANT, "tool": TOOL}
 _SPAN_BYTES = SPAN_FIELDS * WORD.itemsize
@@ -27,8 +28,9 @@ class Index:
         """The revision of each active rule and profile fact, by key."""
         self.retired: set[int] = set()
         """The keys of those that are no longer active."""
-        self.sessions: dict[tuple[int, str], int] = {}
-        self.speakers: dict[str | None, int] = {None: 0}
+        self.sessions: dict[tuple[int | None, str | None], int] = {}
+        self.speakers = Speakers()
+        self.verdicts: list[Judged] = []
         self.active_count = 0
         self.unencoded_count = 0
         self.term_count = 0
@@ -43,6 +45,7 @@ class Index:
         self.session = Column(np.int32)
         self.before = Column(np.int32)
         self.after = Column(np.int32)
+        """The neighbours in the session. At either end, the memory itself."""
         self.length = Column(np.float32)
         self.first_passage = Column(np.int32)
         self.passage_count = Column(np.int32)
@@ -51,7 +54,11 @@ class Index:
         self.passage_length = Column(np.float32)
         self.session_length = Column(np.float32)
 
-        self._last_in_session: list[int] = []
+        self.date_owner = Column(np.int32)
+        self.date_start = Column(np.int32)
+        self.date_end = Column(np.int32)
+
+        self.last_in_session: list[int] = []
         self._slot_after_key = Column(np.int32)
 
     def slots_of(self, keys: Sequence[int]) -> Ints:
@@ -100,7 +107,9 @@ class Index:
             for kind, role in zip(columns["kind"], columns["role"], strict=True)
         ]
         self.role.extend(roles)
-        self.speaker.extend([self.speakers.setdefault(name, len(self.speakers)) for name in columns["speaker"]])
+        self.speaker.extend(
+            [self.speakers.number(name) if name else role for name, role in zip(columns["speaker"], roles, strict=True)]
+        )
         self.length.extend(np.add.reduceat(lengths, starts))
         self.first_passage.extend(first_passage + starts)
         self.passage_count.extend(counts)
@@ -110,27 +119,34 @@ class Index:
         self.postings.add(first_passage, lengths, np.frombuffer(b"".join(columns["terms"]), WORD))
         self.vectors.grow_to(len(self.owner.values))
         self._thread(slots, roles, columns)
+        self._note_dates(slots, columns["dates"])
 
     def _thread(self, slots: Ints, roles: list[int], columns: dict[str, Any]) -> None:
         """Link each message to the one before it in its session. A written memory is a session by itself."""
-        last, sessions, before = self._last_in_session, [], []
+        last, sessions, before = self.last_in_session, [], []
         names = zip(columns["workspace_key"], columns["session"], strict=True)
         for slot, role, name in zip(slots.tolist(), roles, names, strict=True):
             session = len(last) if role == WRITTEN else self.sessions.setdefault(name, len(last))
             if session == len(last):
                 last.append(NO_SLOT)
             sessions.append(session)
-            before.append(last[session])
+            before.append(slot if last[session] == NO_SLOT else last[session])
             # Tool outcomes are passed over, so that an answer stays next to its question.
             if role != TOOL:
                 last[session] = slot
         self.session.extend(sessions)
         self.before.extend(before)
-        self.after.extend(np.full(len(slots), NO_SLOT))
-        linked = slots[(self.before.values[slots] != NO_SLOT) & (self.role.values[slots] != TOOL)]
+        self.after.extend(slots)
+        linked = slots[(self.before.values[slots] != slots) & (self.role.values[slots] != TOOL)]
         self.after.values[self.before.values[linked]] = linked
         self.session_length.grow_to(len(last))
         np.add.at(self.session_length.values, sessions, self.length.values[slots])
+
+    def _note_dates(self, slots: Ints, packed: Sequence[bytes]) -> None:
+        days = np.frombuffer(b"".join(packed), WORD).reshape(-1, 2)
+        self.date_owner.extend(np.repeat(slots, np.fromiter(map(len, packed), np.intp) // (2 * WORD.itemsize)))
+        self.date_start.extend(days[:, 0])
+        self.date_end.extend(days[:, 1])
 
     def _set_states(self, slots: Ints, columns: dict[str, Any]) -> None:
         known = slots != NO_SLOT

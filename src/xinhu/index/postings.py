@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from xinhu.index.columns import Ints
+from xinhu.index.columns import Column, Ints, run_starts
 
 _COUNT_BITS = 4
 _MAX_COUNT = (1 << _COUNT_BITS) - 1
@@ -32,7 +32,7 @@ class _Segment:
 
     def __init__(self, sorted_keys: NDArray[np.uint64]) -> None:
         terms = (sorted_keys >> 32).astype(np.uint32)
-        starts = _run_starts(terms)
+        starts = run_starts(terms)
         self.terms = terms[starts]
         self.offsets = np.append(starts, len(terms))
         self.entries = sorted_keys.astype(np.uint32)
@@ -46,11 +46,14 @@ class _Segment:
 
 class Postings:
     def __init__(self) -> None:
+        self.novelty = Column(np.float32)
+        """For each passage, how many terms it was the first to use."""
         self._segments: list[_Segment] = []
         self._unsorted: list[NDArray[np.uint64]] = []
 
     def add(self, first_passage: int, lengths: Ints, terms: NDArray[np.uint32]) -> None:
         passages = np.arange(first_passage, first_passage + len(lengths), dtype=np.uint64) << _COUNT_BITS
+        self.novelty.grow_to(first_passage + len(lengths))
         if len(terms):
             self._unsorted.append(terms.astype(np.uint64) << 32 | np.repeat(passages, lengths))
         if sum(map(len, self._unsorted)) >= _FULL_SEGMENT:
@@ -63,17 +66,31 @@ class Postings:
         keys = np.concatenate(self._unsorted)
         self._unsorted.clear()
         keys.sort()
-        starts = _run_starts(keys)
+        starts = run_starts(keys)
         keys = keys[starts] | np.minimum(np.diff(starts, append=len(keys)), _MAX_COUNT).astype(np.uint64)
+        self._count_first_uses(keys)
         while self._segments and len(self._segments[-1].entries) < min(_MERGE_RATIO * len(keys), _FULL_SEGMENT // 2):
             keys = np.concatenate([self._segments.pop().keys(), keys])
             keys.sort()
         self._segments.append(_Segment(keys))
 
+    def _count_first_uses(self, keys: NDArray[np.uint64]) -> None:
+        firsts = keys[run_starts(keys >> 32)]
+        new = firsts[self.frequency((firsts >> 32).astype(np.uint32)) == 0]
+        np.add.at(self.novelty.values, new.astype(np.uint32) >> _COUNT_BITS, np.float32(1))
+
+    def frequency(self, terms: NDArray[np.uint32]) -> Ints:
+        """How many passages hold each term."""
+        ranges = self._ranges(terms)
+        return (ranges[:, 1] - ranges[:, 0]).sum(axis=0)
+
+    def _ranges(self, terms: NDArray[np.uint32]) -> Ints:
+        shape = len(self._segments), 2, len(terms)
+        return np.array([segment.ranges(terms) for segment in self._segments], dtype=np.intp).reshape(shape)
+
     def match(self, terms: NDArray[np.uint32], budget: int) -> Matches:
         """The entries of the rarest terms, as many as fit in `budget`. The rest are too common to tell much."""
-        shape = len(self._segments), 2, len(terms)
-        ranges = np.array([segment.ranges(terms) for segment in self._segments], dtype=np.intp).reshape(shape)
+        ranges = self._ranges(terms)
         frequency = (ranges[:, 1] - ranges[:, 0]).sum(axis=0)
         rarest_first = frequency.argsort(kind="stable")
         used = np.empty(len(terms), dtype=np.bool_)
@@ -87,7 +104,3 @@ class Postings:
         entries = np.concatenate(slices) if slices else np.empty(0, np.uint32)
         term = np.repeat(np.arange(len(terms)), frequency * used)
         return Matches(term, (entries >> _COUNT_BITS).astype(np.intp), entries & _MAX_COUNT, frequency, used)
-
-
-def _run_starts(ordered: Ints) -> Ints:
-    return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from xinhu.index.index import Index
 from xinhu.language.reading import READER_VERSION, read, unpack_spans
-from xinhu.store import feed, records
+from xinhu.store import feed, records, verdicts
 from xinhu.store.database import Database
 from xinhu.store.feed import View
 from xinhu.store.records import UNENCODED
@@ -65,12 +65,16 @@ class Shelf:
                     self._read_again(view, stale)
                     rows = feed.indexed_rows(connection, chunk)
                 index.apply(rows)
+            index.verdicts += verdicts.between(connection, view, index.revision, revision)
         index.postings.seal()
         index.revision = revision
 
     def _read_again(self, view: View, keys: Sequence[int]) -> None:
         with self._database.write() as connection:
-            readings = {key: (read(item.text), item.spans) for key, item in records.by_keys(connection, keys).items()}
+            readings = {
+                key: (read(item.text, item.memory().at.date()), item.spans)
+                for key, item in records.by_keys(connection, keys).items()
+            }
             records.change_each(connection, view.mind, {key: asdict(new) for key, (new, _) in readings.items()})
             recut = [
                 key for key, (new, old) in readings.items() if old and unpack_spans(new.spans) != unpack_spans(old)

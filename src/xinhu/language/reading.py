@@ -1,10 +1,15 @@
 """Everything derived from a memory's text, worked out once and stored beside it."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from xinhu.language.dates import find_periods
+from xinhu.language.names import name_terms
 from xinhu.language.passages import Span, passages
+from xinhu.language.script import fold
 from xinhu.language.terms import hash_terms, terms_of
 from xinhu.language.traits import traits_of
 
@@ -12,26 +17,38 @@ from xinhu.language.traits import traits_of
 READER_VERSION = 1
 WORD = np.dtype("<u4")
 SPAN_FIELDS = 3
+_DATED_CHARS = 20_000
+_MOST_DATES = 16
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """`spans` packs (start, end, term count) for each passage; `terms` packs their hashed terms in order."""
+    """`spans` packs (start, end, term count) for each passage; `terms` packs their hashed terms in order;
+    `dates` packs the (first day, day after the last) ordinals of each period that the text names.
+    """
 
     spans: bytes
     terms: bytes
+    dates: bytes
     traits: int
     reader: int = READER_VERSION
 
 
-def read(text: str) -> Reading:
+def read(text: str, day: date) -> Reading:
+    """`day` is when it was said, against which "yesterday" is read."""
     spans: list[int] = []
     hashes: list[int] = []
     for start, end in passages(text):
-        terms = terms_of(text[start:end])
+        terms = terms_of(text[start:end]) + ([] if start else name_terms(text))
         spans += start, end, len(terms)
         hashes += hash_terms(terms)
-    return Reading(np.array(spans, WORD).tobytes(), np.array(hashes, WORD).tobytes(), traits_of(text).value)
+    periods = find_periods(fold(text[:_DATED_CHARS]), day, "nearest")
+    dates = list(dict.fromkeys((period.start.toordinal(), period.end.toordinal()) for period in periods))[:_MOST_DATES]
+    return Reading(_pack(spans), _pack(hashes), _pack(dates), traits_of(text).value)
+
+
+def _pack(numbers: ArrayLike) -> bytes:
+    return np.array(numbers, WORD).tobytes()
 
 
 def unpack_spans(spans: bytes) -> list[Span]:

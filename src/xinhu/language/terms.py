@@ -59,6 +59,20 @@ def _word_terms(word: str) -> tuple[str, ...]:
     return (_stem(whole), *(_stem(part) for part in parts if part not in _STOP_WORDS and len(part) > 1))
 
 
+def stems_of(words: list[str]) -> list[str]:
+    with _STEMMER_LOCK:
+        return list(_STEMMER.stemWords(words))
+
+
 def _stem(word: str) -> str:
     with _STEMMER_LOCK:
         return str(_STEMMER.stemWord(_BASE_FORMS.get(word, word)))
+
+
+def is_stop_word(word: str) -> bool:
+    return word in _STOP_WORDS
+
+
+def is_whole_word(term: str) -> bool:
+    """False for a lone character, and for a CJK pair with a particle in it, which likely straddles two words."""
+    return len(term) > 1 and (term.isascii() or len(term) > 2 or _STOP_WORDS.isdisjoint(term))

@@ -3,10 +3,11 @@
 import re
 from enum import IntFlag
 
+from xinhu.language.dates import mentions_time
 from xinhu.language.passages import sentences
-from xinhu.language.script import fold
+from xinhu.language.script import fold, language_of
 from xinhu.language.terms import terms_of
-from xinhu.language.wordlists import pattern_of, words_of
+from xinhu.language.wordlists import regex_of, words_of
 
 
 class Trait(IntFlag):
@@ -14,21 +15,31 @@ class Trait(IntFlag):
     ASKS = 2
     ONLY_ASKS = 4
     FIRST_PERSON = 8
+    SECOND_PERSON = 16
+    SETTLES = 32
+    CHANGES = 64
+    PAST = 128
+    CODE = 256
+    TIME = 512
+    INSTRUCTS = 1024
+    CHINESE = 2048
 
 
-def _compile(key: str) -> re.Pattern[str]:
-    return re.compile(pattern_of("words", key), re.IGNORECASE | re.VERBOSE)
-
-
-_QUESTION = _compile("question")
-_FIRST_PERSON = _compile("first_person")
-_HEARTBEAT = _compile("heartbeat")
+_QUESTION = regex_of("words", "question")
+_MARKERS = {
+    trait: regex_of("words", str(trait.name).lower())
+    for trait in Trait
+    if trait not in Trait.FILLER | Trait.ASKS | Trait.ONLY_ASKS | Trait.TIME | Trait.CHINESE
+}
+_HEARTBEAT = regex_of("words", "heartbeat")
 _FILLER_TERMS = frozenset(terms_of(" ".join(words_of("words", "filler"))))
 _FILLER_PHRASE = re.compile(
     "|".join(sorted((word for word in words_of("words", "filler") if not word.isascii()), key=len, reverse=True))
 )
 _CLAUSE_END = re.compile(r"[,，;]")
 _LONGEST_FILLER = 120
+# Further in, a long text has every marker, and they say nothing of it.
+_MARKED_CHARS = 600
 _LONGEST_BARE_QUESTION = 300
 
 
@@ -37,8 +48,13 @@ def traits_of(text: str) -> Trait:
     traits = Trait(0)
     if is_filler(text):
         traits |= Trait.FILLER
-    if _FIRST_PERSON.search(text):
-        traits |= Trait.FIRST_PERSON
+    if language_of(text[:_MARKED_CHARS]) == "zh":
+        traits |= Trait.CHINESE
+    if mentions_time(text[:_MARKED_CHARS]):
+        traits |= Trait.TIME
+    for trait, marker in _MARKERS.items():
+        if marker.search(text, 0, _MARKED_CHARS):
+            traits |= trait
     ending = text[-_LONGEST_BARE_QUESTION:]
     parts = [ending[start:end] for start, end in sentences(ending)]
     if parts and is_question(parts[-1]):
@@ -46,6 +62,10 @@ def traits_of(text: str) -> Trait:
         if ending == text and not any(map(_tells, parts)):
             traits |= Trait.ONLY_ASKS
     return traits
+
+
+def has_marker(trait: Trait, folded: str) -> bool:
+    return _MARKERS[trait].search(folded) is not None
 
 
 def is_filler(text: str) -> bool:

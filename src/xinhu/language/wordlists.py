@@ -1,5 +1,6 @@
 """Word lists and patterns, kept as data with Chinese and English side by side."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -19,3 +20,8 @@ def words_of(name: str, key: str) -> list[str]:
 def pattern_of(name: str, key: str) -> str:
     """The regular expressions under `key`, in every language, as one alternation."""
     return "|".join(f"(?:{pattern})" for pattern in load(name)[key].values())
+
+
+@cache
+def regex_of(name: str, key: str) -> re.Pattern[str]:
+    return re.compile(pattern_of(name, key), re.IGNORECASE | re.VERBOSE)

@@ -49,7 +49,7 @@ def clean(text: str, session: str | None = None) -> str:
 def content(text: str, at: datetime) -> dict[str, Any]:
     """The columns of a new memory that follow from its clean text and its time."""
     return {"id": records.new_id(), "text": text, "at": to_microseconds(at), "utc_offset": offset_of(at)} | asdict(
-        read(text)
+        read(text, at.date())
     )
 
 

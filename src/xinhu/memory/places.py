@@ -1,7 +1,7 @@
 """Where a request comes from: its workspace, its mind, and whether Xinhu is present there."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from xinhu.errors import InputError, NotFoundError
@@ -63,9 +63,6 @@ class Locator:
             self._note_fingerprint(view, entry)
         return Place(view, entry.mind, entry.revision, bool(entry.paused), self._absence(settings, entry))
 
-    def refreshed(self, place: Place) -> Place:
-        return replace(place, revision=self._entry(None, place.mind).revision)
-
     def _note_fingerprint(self, view: View, entry: Entry) -> None:
         """A project may get its first commit, or its origin, long after its first memory."""
         fingerprint = roots.fingerprint_of(self.root)
@@ -86,11 +83,11 @@ class Locator:
             with self._database.write() as connection:
                 directory.copy_session_choices(connection, parent, child)
 
-    def _entry(self, session: str | None, mind: str | None = None) -> Entry:
+    def _entry(self, session: str | None) -> Entry:
         if session is not None:
             require_name(session, "session")
         with self._database.read() as connection:
-            return directory.look_up(connection, self.root, mind or self._mind, session)
+            return directory.look_up(connection, self.root, self._mind, session)
 
     def _absence(self, settings: Settings, entry: Entry) -> str | None:
         if any(roots.is_within(folder, settings.exclude) for folder in (self.folder, self.root)):

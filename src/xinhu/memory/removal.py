@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from xinhu.errors import InputError, StoreError
 from xinhu.memory.echoes import Original, find_copies, find_echoes, is_incidental
-from xinhu.store import marks, records, sessions
+from xinhu.store import marks, records, sessions, verdicts
 from xinhu.store.database import Database
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import Record
@@ -67,6 +67,7 @@ def erase(database: Database, view: View, memory_id: str, *, preview: bool) -> R
         records.change(connection, view.mind, sorted(keys), **records.TOMBSTONE)
         for chunk in in_chunks(sorted(keys)):
             sessions.drop_stable_holding(connection, chunk)
+            verdicts.blank(connection, chunk)
         marks.put(connection, _UNSCRUBBED, records.new_id())
     return Removal(shown, done=True, pending=not finish_erasing(database), unreached=unreached)
 

@@ -3,7 +3,7 @@
 Importing this package must stay cheap, since every command does it: an operation imports the engine when it runs.
 """
 
-from xinhu.operations import demo, doctor, dsh, importing, memories, places, sessions, setup, slash, tools
+from xinhu.operations import demo, doctor, dsh, finding, importing, memories, places, sessions, setup, slash, tools
 from xinhu.operations.registry import OPERATIONS, Call, Operation
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "demo",
     "doctor",
     "dsh",
+    "finding",
     "importing",
     "memories",
     "places",

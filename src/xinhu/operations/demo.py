@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from xinhu.operations.memories import list_
+from xinhu.operations.finding import list_
 from xinhu.operations.registry import TERMINAL, Call, operation
 from xinhu.paths import find_home
 from xinhu.values import Hit, Memory, Message

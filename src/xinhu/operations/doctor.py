@@ -55,7 +55,7 @@ def _model(call: Call) -> Check:
     from xinhu.language.encoding.loader import load_encoder
     from xinhu.settings import NO_MODEL
 
-    settings = call.engine.settings_file.current.encoder
+    settings = call.engine.settings_file.current.encoder_in_use
     if settings.model == NO_MODEL:
         return Check("model", True, "Switched off: recall is by words only.")
     try:

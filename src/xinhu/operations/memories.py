@@ -1,15 +1,13 @@
-"""Storing, finding and removing memories."""
+"""Storing and removing memories."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from xinhu.errors import InputError
 from xinhu.operations.registry import HOST, PERSON, Call, operation
-from xinhu.values import Kind, Memory, Message, Recall, Removal, Scope, WrittenKind
+from xinhu.values import Memory, Message, Removal, Scope, WrittenKind
 
 MemoryId = Annotated[str, "The memory's id."]
-Limit = Annotated[int, "How many to show, newest first."]
-_LONGEST_LIST = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,46 +40,6 @@ def remember(
 
 
 @operation(PERSON)
-def recall(
-    call: Call,
-    query: Annotated[str, "A question or some words, in Chinese or English."],
-    k: Annotated[int, "How many memories to return."] = 10,
-    all_workspaces: Annotated[bool, "Search every workspace of this mind."] = False,
-    rehearse: Annotated[bool, "Count a confident top hit as used."] = False,
-) -> Recall:
-    """Find memories by words and by meaning."""
-    return call.mind.recall(query, k, rehearse=rehearse, all_workspaces=all_workspaces, session=call.session)
-
-
-@operation(PERSON)
-def show(call: Call, id: MemoryId) -> Memory:
-    """Show one memory whole."""
-    from xinhu.store import records
-
-    view = call.mind.place(call.session).view
-    with call.engine.database.read() as connection:
-        return records.by_id(connection, view, id).memory()
-
-
-@operation(PERSON)
-def list_(
-    call: Call,
-    kind: Annotated[Kind | None, "Only this kind."] = None,
-    state: Annotated[Literal["active", "pending", "forgotten"], "Pending ones wait for `approve`."] = "active",
-    limit: Limit = 20,
-) -> Memories:
-    """List memories."""
-    from xinhu.store import records
-    from xinhu.store.tables import memories
-
-    wanted = [call.mind.place(call.session).view.covers(), memories.c.state == state]
-    if kind:
-        wanted.append(memories.c.kind == kind)
-    with call.engine.database.read() as connection:
-        return Memories([item.memory() for item in records.newest(connection, *wanted, limit=checked_limit(limit))])
-
-
-@operation(PERSON)
 def approve(call: Call, id: MemoryId) -> Memory:
     """Accept a rule, preference, profile fact or global memory that a model wrote without quoting you."""
     from xinhu.memory import writing
@@ -109,9 +67,3 @@ def forget(
 def unforget(call: Call, id: MemoryId) -> Memories:
     """Bring back a forgotten memory."""
     return Memories(call.mind.restore(id, session=call.session))
-
-
-def checked_limit(limit: int) -> int:
-    if not 1 <= limit <= _LONGEST_LIST:
-        raise InputError(f"`limit` must be from 1 to {_LONGEST_LIST:,}.")
-    return limit

@@ -10,7 +10,7 @@ from xinhu.errors import InputError
 
 if TYPE_CHECKING:
     from xinhu.engine import Engine
-    from xinhu.language.encoding.download import Progress
+    from xinhu.language.encoding.files import Progress
     from xinhu.mind import Mind
 
 Caller = Literal["terminal", "http", "model"]

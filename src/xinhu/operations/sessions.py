@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
-from xinhu.operations.memories import Limit, checked_limit
+from xinhu.operations.finding import Limit, checked_limit
 from xinhu.operations.registry import HOST, PERSON, Call, Done, operation
 from xinhu.operations.tools import Tool, offered_tools
 from xinhu.values import Context, Injection, require_name

@@ -94,7 +94,7 @@ def model_fetch(call: Call) -> Done:
 def model_add(call: Call, folder: Annotated[Path, "A copy of a Hugging Face model's files."]) -> Done:
     """Use a model from a folder, with no network."""
     from xinhu.language.encoding.cache import CachedModel
-    from xinhu.language.encoding.download import matches_pins
+    from xinhu.language.encoding.files import matches_pins
     from xinhu.language.encoding.loader import load_encoder
     from xinhu.settings import DEFAULT_MODEL, EncoderSettings
 

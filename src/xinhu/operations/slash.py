@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Annotated
 
-from xinhu.operations import memories, places, sessions
+from xinhu.operations import finding, memories, places, sessions
 from xinhu.operations.registry import HOST, Call, Done, operation
 from xinhu.values import Hit, Injection, Memory
 
@@ -18,8 +18,13 @@ def _listed(items: Iterable[Hit | Memory | Injection], heading: str = "", otherw
 
 
 def _recall(call: Call, query: str) -> str:
-    found = memories.recall(call, query, k=5)
+    found = finding.recall(call, query, k=5)
     return "\n".join([_listed(found.hits, "No sure match. The closest:" if found.unsure else ""), *found.degraded])
+
+
+def _quality(call: Call, level: str) -> str:
+    call.engine.settings_file.save("quality", level.lower())
+    return f"Quality is now {call.engine.settings_file.current.quality}."
 
 
 _COMMANDS: dict[str, Callable[[Call, str], str]] = {
@@ -30,12 +35,14 @@ _COMMANDS: dict[str, Callable[[Call, str], str]] = {
     "release": lambda call, _: places.workspace_release(call).text,
     "mind NAME": lambda call, name: sessions.session_bind(call, name).text,
     "recall QUERY": _recall,
+    "story SUBJECT": lambda call, subject: _listed(finding.story(call, subject).hits),
+    "quality low|high|max": _quality,
     "remember TEXT": lambda call, text: _listed([memories.remember(call, text)], "Remembered:"),
     "rule TEXT": lambda call, text: _listed([memories.remember(call, text, "rule")], "A rule for this workspace:"),
     "forget ID": lambda call, id: _listed(memories.forget(call, id).memories, "Forgotten:"),
     "unforget ID": lambda call, id: _listed(memories.unforget(call, id).memories, "Restored:"),
     "injected": lambda call, _: _listed(sessions.injected(call).injections, "Shown to this session:"),
-    "review": lambda call, _: _listed(memories.list_(call, state="pending").memories, "Waiting for `approve ID`:"),
+    "review": lambda call, _: _listed(finding.list_(call, state="pending").memories, "Waiting for `approve ID`:"),
     "approve ID": lambda call, id: _listed([memories.approve(call, id)], "Approved:"),
 }
 

@@ -1,33 +1,30 @@
-"""Candidates by words and by meaning, scored with their neighbours, session and speaker."""
+"""From cues to the best memories, each with its confidence and its reasons."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from xinhu.index.columns import Bools, Floats, Ints
-from xinhu.index.index import NO_SLOT, USER, WRITTEN, Index
+from xinhu.index.columns import Floats, Ints, distinct
+from xinhu.index.index import Index
+from xinhu.index.speakers import TOOL, USER
+from xinhu.language.encoding.encoder import unit_length
+from xinhu.language.script import weight
 from xinhu.language.traits import Trait
+from xinhu.recall import candidates
+from xinhu.recall.candidates import Eligible
+from xinhu.recall.confidence import SURE, confidences
 from xinhu.recall.cues import Cues
-from xinhu.recall.words import WordMatches, saturate
+from xinhu.recall.evidence import Evidence
+from xinhu.recall.features import Features
+from xinhu.recall.feedback import lessons
+from xinhu.recall.network import Network, fitted
+from xinhu.recall.periods import PeriodMatches
+from xinhu.recall.words import WordMatches
 
-Eligible = Callable[[Ints], Bools]
-
-_WEIGHTS = {
-    "meaning": 0.75,
-    "words": 0.35,
-    "nearby words": 0.25,
-    "nearby meaning": 0.1,
-    "answers": 0.2,
-    "session": 0.4,
-    "speaker": 2.0,
-    "length": 0.4,
-    "first person": 0.3,
-    "question": -0.35,
-    "bare question": -1.0,
-    "filler": -3.0,
-}
-_SEEDS = 100
+_DRIFT_WEIGHT = 2
+_LONG_QUERY, _SHORT_SESSION = 250, 16
+_IN_PERIOD = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,86 +37,87 @@ class Ranked:
     why: dict[str, float]
 
 
-def rank(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
+def describe(index: Index, cues: Cues, limit: int, eligible: Eligible, also: Iterable[int] = ()) -> Features | None:
+    """The candidates' features, or None if there are no candidates."""
     words = WordMatches(index, cues.terms)
-    scan = index.vectors.scan(cues.vector) if cues.vector is not None and index.vectors.count else None
-    seeds = [
-        _best(index, scores, max(_SEEDS, limit), eligible)
-        for scores in (words.passage_scores, scan)
-        if scores is not None
-    ]
-    slots = np.concatenate([*seeds, *(index.after.values[found[:20]] for found in seeds)])
-    slots = np.unique(slots[slots != NO_SLOT])
-    slots = slots[eligible(slots)]
-    if not len(slots):
+    periods = PeriodMatches(index, cues) if cues.periods else None
+    slots = candidates.gather(index, cues, words, periods, limit, eligible, also)
+    return Features(Evidence(index, cues, words, periods, slots)) if len(slots) else None
+
+
+def rank(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
+    if cues.only_period:
+        return _period_itself(index, cues, limit, eligible)
+    taught = lessons(index, cues.text)
+    features = describe(index, cues, limit, eligible, taught)
+    if features is None:
         return []
-    window = np.stack([index.before.values[slots], slots, index.after.values[slots]], axis=1)
-    pool, inverse = np.unique(np.where(window == NO_SLOT, slots[:, None], window), return_inverse=True)
-    inverse, there = inverse.reshape(window.shape), (window != NO_SLOT) & index.active.values[window]
-    passages = index.passages_of(pool)
-    starts = np.cumsum(index.passage_count.values[pool]) - index.passage_count.values[pool]
-    by_meaning = scan[passages] if scan is not None else np.zeros(len(passages))
-    by_words = words.passage_scores[passages]
-    cosine = np.maximum.reduceat(by_meaning, starts)[inverse] * there
-    bm25 = np.maximum.reduceat(by_words, starts)[inverse] * there
-    counts = words.counts_in(pool)[inverse] * there[:, :, None]
-    length = index.length.values[window] * there
-    sessions, session_of = np.unique(index.session.values[slots], return_inverse=True)
-    traits, role = index.traits.values[slots], index.role.values[slots]
-    asked = (index.traits.values[window[:, 0]] & Trait.ASKS > 0) & there[:, 0]
-    features = {
-        "meaning": _standard(cosine[:, 1]),
-        "words": _standard(bm25[:, 1]),
-        "nearby words": _standard(
-            saturate(counts.sum(1), length.sum(1, keepdims=True) / (length.sum(1).mean() + 1)) @ words.idf
-        ),
-        "nearby meaning": _standard(cosine[:, 0]) + _standard(cosine[:, 2]),
-        "answers": _standard(cosine[:, 0]) * asked,
-        "session": _standard(words.session_scores(sessions)[session_of]),
-        "speaker": np.isin(index.speaker.values[slots], cues.speakers)
-        if cues.speakers
-        else (role <= USER) * cues.about_self * 0.6,
-        "length": np.log1p(np.minimum(length[:, 1], 40)),
-        "first person": (traits & Trait.FIRST_PERSON > 0) | (role == WRITTEN),
-        "question": traits & Trait.ASKS > 0,
-        "bare question": traits & Trait.ONLY_ASKS > 0,
-        "filler": traits & Trait.FILLER > 0,
-    }
-    parts = np.stack([features[name] * weight for name, weight in _WEIGHTS.items()], axis=1)
-    scores = parts.sum(axis=1)
-    size = max(index.active_count, 1)
-    matched = (counts[:, 1] > 0) @ words.idf
-    with_meaning = (
-        13.65 * cosine[:, 1] + 4.12 * np.log1p(matched / np.log(2 * size + 2)) - 0.96 * np.log(size + 4) - 3.5
+    evidence = features.evidence
+    network = fitted("ranker-words" if cues.vector is None else "ranker")
+    scores = network.score(features.matrix)
+    scores -= scores.mean()
+    extras: dict[str, Floats] = {"feedback": np.zeros(len(scores), np.float32)}
+    for slot, right in taught.items():
+        extras["feedback"][evidence.slots == slot] = (np.ptp(scores) + 2 * _DRIFT_WEIGHT) * (1 if right else -1)
+    if cues.drift is not None and cues.vector is not None:
+        extras["recent turns"] = _DRIFT_WEIGHT * (features.vectors @ cues.drift) / unit_length(len(cues.drift))
+    if weight(cues.text) >= _LONG_QUERY:
+        extras["whole conversation"] = _pull_of_sessions(index, evidence.slots, scores)
+    totals = scores + sum(extras.values())
+    # Of equals, the newest.
+    rows = np.lexsort((-index.at.values[evidence.slots], -totals))[:limit]
+    confidence = confidences(features, totals - extras.get("whole conversation", 0), rows)
+    if taught:
+        verdicts = extras["feedback"][rows]
+        confidence = np.where(verdicts > 0, np.maximum(confidence, SURE), confidence * (verdicts == 0))
+    slots = evidence.slots[rows]
+    columns = (index.key.values[slots], slots, evidence.best_passages(rows), totals[rows], confidence)
+    reasons = _explain(network, features, rows, scores, extras)
+    return list(map(Ranked, *(np.asarray(column).tolist() for column in columns), reasons))
+
+
+def _pull_of_sessions(index: Index, slots: Ints, scores: Floats) -> Floats:
+    """A long report matches a short conversation as a whole, so each message moves halfway to its session's best."""
+    sessions, of = distinct(index.session.values[slots])
+    best = np.full(len(sessions), -np.inf)
+    np.maximum.at(best, of, scores)
+    messages = index.session_length.values[sessions] * len(index.key.values) / max(index.term_count, 1)
+    return (best[of] - scores) / 2 * (messages <= _SHORT_SESSION)[of]
+
+
+def _explain(
+    network: Network, features: Features, rows: Ints, scores: Floats, extras: dict[str, Floats]
+) -> list[dict[str, float]]:
+    """What each group of features adds to a hit's lead over the average candidate."""
+    inputs = features.matrix[:, rows]
+    parts = network.slopes(inputs) * (inputs - features.matrix.mean(axis=1, keepdims=True))
+    sizes = [len(group) for group in features.groups.values()]
+    by_group = np.add.reduceat(parts, np.cumsum(sizes) - sizes)
+    table = (
+        np.vstack([by_group, scores[rows] - by_group.sum(axis=0), *(part[rows] for part in extras.values())])
+        .astype(np.float64)
+        .round(3)
     )
-    by_words_alone = 12 * (matched / np.minimum(words.idf, np.log(2 + size / 20)).sum().clip(1e-6) - 0.25)
-    encoded = index.vectors.has(index.first_passage.values[slots]) & (scan is not None)
-    confidence = 1 / (1 + np.exp(-np.where(encoded, with_meaning, by_words_alone).clip(-30, 30)))
-    fit = _standard(by_meaning) + _standard(by_words)
-    ranked = []
-    for row in np.lexsort((-index.at.values[slots], -scores))[:limit].tolist():
-        slot, start = int(slots[row]), starts[inverse[row, 1]]
-        passage = int(fit[start : start + index.passage_count.values[slot]].argmax())
-        why = {name: round(part, 3) for name, part in zip(_WEIGHTS, parts[row].tolist(), strict=True) if part}
-        ranked.append(
-            Ranked(int(index.key.values[slot]), slot, passage, float(scores[row]), float(confidence[row]), why)
-        )
-    return ranked
+    names = *features.groups, "interplay", *extras
+    return [{name: part for name, part in zip(names, column, strict=True) if part} for column in table.T.tolist()]
 
 
-def _standard(values: Floats) -> Floats:
-    return (values - values.mean()) / (values.std() + 1e-6)
-
-
-def _best(index: Index, scores: Floats, wanted: int, eligible: Eligible) -> Ints:
-    """The eligible memories with the highest-scoring passages, best first."""
-    scored, depth = np.flatnonzero(scores != 0), wanted
-    while True:
-        depth *= 2
-        top = scored[np.argpartition(-scores[scored], depth)[:depth]] if depth < len(scored) else scored
-        owners = index.owner.values[top[np.argsort(-scores[top], kind="stable")]]
-        owners = owners[np.sort(np.unique(owners, return_index=True)[1])]
-        owners = owners[eligible(owners)]
-        if len(owners) >= wanted or depth >= len(scored):
-            return owners[:wanted]
-        depth *= 2
+def _period_itself(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
+    """A query that is only a period has no subject to match: it gets the most telling of each session in turn."""
+    slots = PeriodMatches(index, cues).during(days_after=0)
+    slots = slots[eligible(slots) & (index.traits.values[slots] & Trait.FILLER.value == 0)]
+    if speakers := set().union(*cues.speakers):
+        slots = slots[np.isin(index.speaker.values[slots], list(speakers))]
+    traits, role = index.traits.values[slots], index.role.values[slots]
+    telling = np.log1p(index.length.values[slots].clip(max=40)) + (role <= USER) - 2 * (role == TOOL)
+    telling = (
+        telling + 0.5 * (traits & (Trait.PAST | Trait.SETTLES).value > 0) - 2 * (traits & Trait.ONLY_ASKS.value > 0)
+    )
+    order = np.lexsort((-telling, index.session.values[slots]))
+    sessions = index.session.values[slots[order]]
+    telling[order] -= np.arange(len(order)) - np.searchsorted(sessions, sessions)
+    best = np.argsort(-telling, kind="stable")[:limit]
+    return [
+        Ranked(int(index.key.values[slot]), slot, 0, score, _IN_PERIOD, {"time": score})
+        for slot, score in zip(slots[best].tolist(), telling[best].round(3).tolist(), strict=True)
+    ]

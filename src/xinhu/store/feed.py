@@ -37,6 +37,10 @@ def next_revision(connection: Connection, mind: int) -> int:
     return int(connection.execute(statement.returning(minds.c.revision)).scalar_one())
 
 
+def revision_of(connection: Connection, mind: int) -> int:
+    return int(connection.execute(select(minds.c.revision).where(minds.c.key == mind)).scalar_one())
+
+
 _CHANGED = select(memories.c.key).where(
     memories.c.mind_key == bindparam("mind"), memories.c.revision > bindparam("since")
 )
@@ -44,24 +48,27 @@ _CHANGED_HERE = _CHANGED.where(
     or_(memories.c.workspace_key == bindparam("workspace"), memories.c.workspace_key == GLOBAL)
 )
 _INDEXED = select(
-    *memories.c["key", "revision", "kind", "state", "at", "utc_offset", "session", "role", "speaker", "echo"],
-    *memories.c["reader", "traits", "encoder", "spans", "terms", "vectors"],
+    *memories.c["key", "revision", "kind", "state", "at", "session", "role", "speaker", "echo"],
+    *memories.c["reader", "traits", "encoder", "spans", "dates", "terms", "vectors"],
     memories.c.workspace_key,
 )
 # A position, since looking up a name in each of a million rows takes a second.
 READER = _INDEXED.selected_columns.keys().index("reader")
+_INDEXED_RUN = _INDEXED.where(memories.c.key.between(bindparam("first"), bindparam("last"))).order_by(memories.c.key)
 _INDEXED_BY_KEY = _INDEXED.where(memories.c.key.in_(bindparam("keys", expanding=True))).order_by(memories.c.key)
 
 
 def changed_keys(connection: Connection, view: View, since: int) -> list[int]:
     statement = _CHANGED if view.workspace is None else _CHANGED_HERE
-    return sorted(
-        connection.execute(statement, {"mind": view.mind, "workspace": view.workspace, "since": since}).scalars()
-    )
+    found = connection.execute(statement, {"mind": view.mind, "workspace": view.workspace, "since": since})
+    return sorted(found.scalars().all())
 
 
 def indexed_rows(connection: Connection, keys: Sequence[int]) -> Sequence[AnyRow]:
-    """What an index holds of each memory: everything but its text."""
+    """What an index holds of each memory, which is everything but its text, for ascending keys."""
+    if keys[-1] - keys[0] < len(keys):
+        # An unbroken run, as most are, needs no parameter for each key.
+        return connection.execute(_INDEXED_RUN, {"first": keys[0], "last": keys[-1]}).all()
     return connection.execute(_INDEXED_BY_KEY, {"keys": keys}).all()
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -23,6 +24,7 @@ TOMBSTONE = {
     "speaker": None,
     "traits": 0,
     "spans": b"",
+    "dates": b"",
     "terms": b"",
     "vectors": b"",
     "encoder": NOTHING_TO_ENCODE,
@@ -115,8 +117,11 @@ def by_keys(connection: Connection, keys: Sequence[int]) -> dict[int, Record]:
     return {row[0]: Record(*row) for row in rows}
 
 
-def newest(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Record]:
-    statement = _RECORDS.where(*conditions).order_by(memories.c.at.desc(), memories.c.key.desc()).limit(limit)
+def newest(
+    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None, skip: int = 0
+) -> list[Record]:
+    order = memories.c.at.desc(), memories.c.key.desc()
+    statement = _RECORDS.where(*conditions).order_by(*order).limit(limit).offset(skip)
     return [Record(*row) for row in connection.execute(statement)]
 
 
@@ -132,6 +137,13 @@ def by_id(connection: Connection, view: View, memory_id: str) -> Record:
 
 def count(connection: Connection, *conditions: ColumnElement[bool]) -> int:
     return connection.execute(select(func.count()).select_from(memories).where(*conditions)).scalar_one()
+
+
+def count_by_kind(connection: Connection, keys: Sequence[int] | None, *conditions: ColumnElement[bool]) -> Counter[str]:
+    """Among `keys`, if there are any given."""
+    statement = select(memories.c.kind, func.count()).where(*conditions).group_by(memories.c.kind)
+    parts = [statement] if keys is None else [statement.where(memories.c.key.in_(chunk)) for chunk in in_chunks(keys)]
+    return sum((Counter(dict(connection.execute(part).all())) for part in parts), Counter())
 
 
 def last_key(connection: Connection) -> int:

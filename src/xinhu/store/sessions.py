@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from xinhu.store.feed import View
 from xinhu.store.tables import injections, memories, sessions, to_datetime, to_microseconds
@@ -81,6 +81,11 @@ def leave_view(connection: Connection, session: Session, *conditions: ColumnElem
 def names_shown(connection: Connection, keys: Sequence[int]) -> set[str]:
     statement = select(sessions.c.name).join(injections).where(injections.c.memory_key.in_(keys))
     return set(connection.execute(statement).scalars())
+
+
+def times_shown(connection: Connection, key: int) -> int:
+    shown = injections.c.memory_key == key, injections.c.channel != "fork"
+    return connection.execute(select(func.count()).select_from(injections).where(*shown)).scalar_one()
 
 
 def drop_stable_holding(connection: Connection, keys: Sequence[int]) -> None:

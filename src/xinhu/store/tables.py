@@ -112,6 +112,7 @@ memories = Table(
     Column("traits", Integer, nullable=False),
     Column("encoder", Text, nullable=False),
     Column("spans", LargeBinary, nullable=False),
+    Column("dates", LargeBinary, nullable=False),
     Column("terms", LargeBinary, nullable=False),
     Column("vectors", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
@@ -148,6 +149,23 @@ injections = Table(
     Column("confidence", Float),
     Column("why", JSON),
     Index("injections_in_view", "session_key", "in_view"),
+)
+
+# A verdict on a recall. The query is kept only as hashed terms.
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("mind_key", ForeignKey("minds.key"), nullable=False),
+    Column("workspace_key", Integer, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("memory_key", ForeignKey("memories.key")),
+    Column("at", BigInteger, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("verdict", Text, nullable=False),
+    Column("rank", Integer),
+    Column("terms", JSON, nullable=False),
+    Index("verdicts_feed", "mind_key", "revision"),
 )
 
 

@@ -14,8 +14,16 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from xinhu.errors import EncoderError
-from xinhu.language.encoding import download
-from xinhu.language.encoding.download import ADVICE, POOLING_FILE, VOCABULARY_FILES, WEIGHT_FILES, Progress
+from xinhu.language.encoding.files import (
+    ADVICE,
+    POOLING_FILE,
+    VOCABULARY_FILES,
+    WEIGHT_FILES,
+    Progress,
+    matches_pins,
+    pinned_files,
+    sha256_of,
+)
 from xinhu.paths import write_private
 
 GRAPH_FILE = "encoder.onnx"
@@ -61,7 +69,10 @@ class CachedModel:
             if not self._is_folder and not self._source_is_sound():
                 if not may_download:
                     raise EncoderError(f"The model {self.model} is not here yet: run `xinhu model fetch`. {ADVICE}")
-                download.download(self.model, hub, self._source, progress)
+                # Imported here, since most starts have no use for an HTTP client.
+                from xinhu.language.encoding.download import download
+
+                download(self.model, hub, self._source, progress)
             progress("Building the encoder", 0, 0)
             return self._build()
 
@@ -69,7 +80,7 @@ class CachedModel:
         """Take the pinned files from a folder instead of from the hub."""
         with self._lock():
             self._source.mkdir(exist_ok=True)
-            for name in download.pinned_files(self.model):
+            for name in pinned_files(self.model):
                 if (folder / name).resolve() != (self._source / name).resolve():
                     shutil.copyfile(folder / name, self._source / name)
 
@@ -79,7 +90,7 @@ class CachedModel:
 
     def _source_is_sound(self) -> bool:
         # Without pins there is no telling a damaged source from a sound one, so it is fetched again.
-        return bool(download.pinned_files(self.model)) and download.matches_pins(self.model, self._source)
+        return bool(pinned_files(self.model)) and matches_pins(self.model, self._source)
 
     def _source_stamp(self) -> list[int]:
         weights = _first_of(self._source, WEIGHT_FILES) if self._is_folder else None
@@ -108,7 +119,7 @@ class CachedModel:
         pooling = self._source / POOLING_FILE
         modes = json.loads(pooling.read_bytes()) if pooling.exists() else {}
         built = Built(
-            identity=download.sha256_of(weights)[:16],
+            identity=sha256_of(weights)[:16],
             vocabulary=vocabulary.name,
             first_token_pooling=bool(modes.get("pooling_mode_cls_token") or modes.get("pooling_mode") == "cls"),
             checksums={name: _checksum(self.folder / name) for name in (GRAPH_FILE, vocabulary.name)},

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
@@ -18,6 +19,7 @@ from xinhu.paths import write_private
 
 Vectors = NDArray[np.int8]
 
+QUERY_THREADS = min(2, os.cpu_count() or 1)
 # Components further out than this many standard deviations are clipped.
 _SIGMAS = 4.5
 
@@ -33,6 +35,12 @@ def unit_length(dimensions: int) -> float:
     return 127 * math.sqrt(dimensions) / _SIGMAS
 
 
+def quantise(directions: NDArray[np.float32]) -> Vectors:
+    """Scale each direction to the length of a stored vector."""
+    vectors: Vectors = np.rint(_unit(directions) * unit_length(directions.shape[-1])).clip(-127, 127).astype(np.int8)
+    return vectors
+
+
 class Encoder:
     """Vectors are centred on the everyday mean of their language, so that unrelated texts score near zero."""
 
@@ -43,15 +51,13 @@ class Encoder:
         self._means = self._background_means([background[language].strip().splitlines() for language in ("en", "zh")])
         self.dimensions: int = self._means.shape[1]
 
-    def encode(self, texts: Sequence[str], threads: int = 1) -> Vectors:
+    def encode(self, texts: Sequence[str], threads: int = QUERY_THREADS) -> Vectors:
         texts = [fold(text).strip() or "." for text in texts]
         raw = self._model.embed(texts, threads)
         if raw.shape[1] != self.dimensions or not np.isfinite(raw).all():
             raise EncoderError(f"The encoder no longer gives {self.dimensions} finite numbers for a text.")
         mixes = np.array([(1 - share, share) for share in map(chinese_share, texts)], dtype=np.float32)
-        centred = _unit(_unit(raw) - mixes @ self._means)
-        vectors: Vectors = np.rint(centred * unit_length(self.dimensions)).clip(-127, 127).astype(np.int8)
-        return vectors
+        return quantise(_unit(raw) - mixes @ self._means)
 
     def _background_means(self, languages: list[list[str]]) -> NDArray[np.float32]:
         path = cache_folder() / "background" / f"{self.identity}.json"
@@ -64,5 +70,5 @@ class Encoder:
 
 
 def _unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
-    unit: NDArray[np.float32] = rows / np.sqrt((rows * rows).sum(axis=1, keepdims=True) + 1e-12)
+    unit: NDArray[np.float32] = rows / np.sqrt((rows * rows).sum(axis=-1, keepdims=True) + 1e-12)
     return unit

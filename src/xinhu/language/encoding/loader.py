@@ -9,8 +9,8 @@ from pathlib import Path
 
 from xinhu.errors import EncoderError
 from xinhu.language.encoding.cache import CachedModel
-from xinhu.language.encoding.download import Progress, ignore_progress
 from xinhu.language.encoding.encoder import Encoder
+from xinhu.language.encoding.files import Progress, ignore_progress
 from xinhu.language.encoding.local import LocalModel
 from xinhu.paths import write_private
 from xinhu.settings import NO_MODEL, EncoderSettings
@@ -26,7 +26,7 @@ _loaded: dict[tuple[Path, str], LocalModel] = {}
 def load_encoder(settings: EncoderSettings, progress: Progress = ignore_progress, *, insist: bool = False) -> Encoder:
     """With `insist`, download even if that is switched off or has just failed."""
     if settings.model == NO_MODEL:
-        raise EncoderError('The encoder is switched off (`encoder.model = "none"`).')
+        raise EncoderError('The encoder is switched off (`encoder.model` is "none", or `quality` is "low").')
     if settings.url:
         from xinhu.language.encoding.remote import RemoteModel
 

@@ -10,7 +10,7 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from xinhu.operations import demo, doctor, importing, memories, places, sessions, setup
+from xinhu.operations import demo, doctor, finding, importing, memories, places, sessions, setup
 from xinhu.values import Context, Memory, Recall, Removal
 
 Json = dict[str, Any]
@@ -89,6 +89,25 @@ def _recall(found: Json) -> Parts:
         for hit in found["hits"]
     )
     yield _table(("id", "when", "from", "sure", "text"), rows)
+    if found["probe"]:
+        yield _text(f"Something is close. Try again with: {found['probe']}")
+
+
+def _explanation(result: Json) -> Parts:
+    yield from _said(result)
+    if hit := result["hit"]:
+        yield _text(hit["text"], "cyan")
+        parts = sorted(hit["why"].items(), key=lambda part: -part[1])
+        yield _table(("part", "adds"), ((name, f"{value:+.2f}") for name, value in parts))
+
+
+def _trace(result: Json) -> Parts:
+    yield from _memory(result["memory"])
+    yield _text(result["history"], "dim")
+    for heading, name in (("Came from", "sources"), ("Led to", "derived")):
+        if result[name]:
+            yield _text(f"\n{heading}", "bold")
+            yield _memory_table(result[name])
 
 
 def _note(told: Json) -> Parts:
@@ -185,6 +204,8 @@ _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     Removal: _removal,
     demo.Demo: _demo,
     doctor.Diagnosis: _diagnosis,
+    finding.Explanation: _explanation,
+    finding.Trace: _trace,
     importing.Imported: _imported,
     memories.Memories: lambda result: iter([_memory_table(result["memories"])]),
     places.Minds: _plain_table,

@@ -26,6 +26,8 @@ def serve(
     home: Path, port: int, *, on_demand: bool, announce: Callable[[Address], None] = lambda _address: None
 ) -> None:
     """Serve until stopped or, if started `on_demand`, until no host has needed it for a while."""
+    # The matrices are small, and a second thread would only wait for the core that is encoding.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     try:
         lock = service_lock(make_private_folder(home)).acquire(timeout=_LOCK_WAIT_SECONDS)
@@ -54,6 +56,8 @@ def _listen(port: int) -> socket.socket:
 async def _run(
     home: Path, listener: socket.socket, address: Address, on_demand: bool, announce: Callable[[Address], None]
 ) -> None:
+    # Nothing made while starting is garbage, and looking for some only slows the start.
+    gc.disable()
     from xinhu.engine import Engine
 
     with closing(Engine(home, background=True)) as engine:
@@ -87,6 +91,7 @@ async def _run(
         watch.add_done_callback(lambda _task: setattr(server, "should_exit", True))
         # What is loaded by now lives for good, and walking it would stall a turn at each full collection.
         gc.freeze()
+        gc.enable()
         write_private(home / ADDRESS_FILE, json.dumps(asdict(address)))
         announce(address)
         await server.serve([listener])

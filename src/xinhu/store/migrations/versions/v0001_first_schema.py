@@ -64,6 +64,7 @@ def upgrade() -> None:
         sa.Column("traits", sa.Integer(), nullable=False),
         sa.Column("encoder", sa.Text(), nullable=False),
         sa.Column("spans", sa.LargeBinary(), nullable=False),
+        sa.Column("dates", sa.LargeBinary(), nullable=False),
         sa.Column("terms", sa.LargeBinary(), nullable=False),
         sa.Column("vectors", sa.LargeBinary(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
@@ -151,3 +152,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("memory_key", "source_key"),
     )
     op.create_index(op.f("ix_sources_source_key"), "sources", ["source_key"], unique=False)
+    op.create_table(
+        "verdicts",
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("mind_key", sa.Integer(), nullable=False),
+        sa.Column("workspace_key", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("memory_key", sa.Integer(), nullable=True),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["memory_key"],
+            ["memories.key"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["mind_key"],
+            ["minds.key"],
+        ),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_index("verdicts_feed", "verdicts", ["mind_key", "revision"], unique=False)

@@ -1,0 +1,229 @@
+"""Finding memories, explaining what was found, and judging it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from xinhu.errors import InputError
+from xinhu.operations.memories import Memories, MemoryId
+from xinhu.operations.registry import PERSON, Call, Done, operation
+from xinhu.values import Author, Hit, Kind, Memory, Recall, Verdict
+
+if TYPE_CHECKING:
+    from sqlalchemy import ColumnElement
+
+Query = Annotated[str, "A question, some words or a period, in Chinese or English."]
+HowMany = Annotated[int, "How many memories to return."]
+Limit = Annotated[int, "How many to show, newest first."]
+OnlyKind = Annotated[Kind | None, "Only this kind."]
+OnlyPeriod = Annotated[str | None, "Only from this period, such as yesterday, 上个月 or March 2026."]
+_LONGEST_LIST = 10_000
+_DEEPEST_RANK = 100
+_FEWEST_VERDICTS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    total: int
+    by_kind: dict[str, int]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    memory: Memory
+    history: str
+    sources: list[Memory]
+    derived: list[Memory]
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    rank: int | None
+    hit: Hit | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    verdicts: int
+    recall_at: dict[int, float]
+    text: str
+
+
+@operation(PERSON)
+def recall(
+    call: Call,
+    query: Query,
+    k: HowMany = 10,
+    all_workspaces: Annotated[bool, "Search every workspace of this mind."] = False,
+    rehearse: Annotated[bool, "Count a confident top hit as used."] = False,
+) -> Recall:
+    """Find memories by words, meaning and time."""
+    return call.mind.recall(query, k, rehearse=rehearse, all_workspaces=all_workspaces, session=call.session)
+
+
+@operation(PERSON)
+def story(call: Call, subject: Annotated[str, "What the story is of."], k: HowMany = 10) -> Recall:
+    """Tell what is remembered of a subject, oldest first."""
+    return call.mind.recall(subject, k, mode="story", session=call.session)
+
+
+@operation(PERSON)
+def ask(call: Call, question: Annotated[str, "What to find evidence for."], k: HowMany = 10) -> Recall:
+    """Gather the evidence for a question: the best hits, with the turns around them."""
+    return call.mind.recall(question, k, mode="ask", session=call.session)
+
+
+@operation(PERSON)
+def analogy(call: Call, situation: Annotated[str, "What is going on."], k: HowMany = 5) -> Recall:
+    """Find a like situation that was told in other words."""
+    return call.mind.recall(situation, k, mode="analogy", session=call.session)
+
+
+@operation(PERSON)
+def show(call: Call, id: MemoryId) -> Memory:
+    """Show one memory whole."""
+    from xinhu.store import records
+
+    view = call.mind.place(call.session).view
+    with call.engine.database.read() as connection:
+        return records.by_id(connection, view, id).memory()
+
+
+@operation(PERSON)
+def trace(call: Call, id: MemoryId) -> Trace:
+    """Show where a memory came from, what came of it, and how it has been used."""
+    from xinhu.store import records, sessions
+    from xinhu.store.tables import memories
+
+    view = call.mind.place(call.session).view
+    with call.engine.database.read() as connection:
+        record = records.by_id(connection, view, id)
+        # A global memory's source may be in another workspace, and stays there.
+        here = view.covers(), memories.c.state != "erased"
+        sources, derived = (
+            [
+                item.memory()
+                for item in records.newest(connection, *here, memories.c.key.in_(step(connection, [record.key])))
+            ]
+            for step in (records.sources_of, records.derived_from)
+        )
+        shown = sessions.times_shown(connection, record.key)
+    origin = f"at {record.session}#{record.ref}" if record.ref else "on request"
+    use = f"Times shown to a model: {shown}. Times used: {record.uses}."
+    history = f"Stored {origin}, by the {record.author}; now {record.state}. {use}"
+    return Trace(record.memory(), history, sources, derived)
+
+
+@operation(PERSON)
+def list_(
+    call: Call,
+    kind: OnlyKind = None,
+    period: OnlyPeriod = None,
+    state: Annotated[Literal["active", "pending", "forgotten"], "Pending ones wait for `approve`."] = "active",
+    limit: Limit = 20,
+    skip: Annotated[int, "How many of the newest to pass over."] = 0,
+) -> Memories:
+    """List memories."""
+    from xinhu.store import records
+
+    if not 0 <= skip < 2**31:
+        raise InputError("`skip` must be zero or a positive count.")
+    wanted = _conditions(call, kind, period, state)
+    with call.engine.database.read() as connection:
+        return Memories(
+            [item.memory() for item in records.newest(connection, *wanted, limit=checked_limit(limit), skip=skip)]
+        )
+
+
+@operation(PERSON, positional=("words",))
+def count(
+    call: Call,
+    words: Annotated[str | None, "Only memories that hold all of these."] = None,
+    kind: OnlyKind = None,
+    period: OnlyPeriod = None,
+) -> Count:
+    """Count memories, by kind."""
+    from xinhu.recall.tally import keys_holding
+    from xinhu.store import records
+
+    keys = None
+    if words is not None:
+        with call.engine.index(call.mind.place(call.session), None) as index:
+            keys = keys_holding(words, index)
+    with call.engine.database.read() as connection:
+        by_kind: Counter[str] = records.count_by_kind(connection, keys, *_conditions(call, kind, period, "active"))
+    parts = ", ".join(f"{name} {number:,}" for name, number in by_kind.most_common())
+    return Count(by_kind.total(), dict(by_kind), f"{by_kind.total():,} memories{f': {parts}' if parts else ''}.")
+
+
+@operation(PERSON)
+def why(call: Call, query: Query, id: MemoryId) -> Explanation:
+    """Show where a memory ranks for a query, and its score part by part."""
+    wanted = show(call, id).id
+    for rank, hit in enumerate(call.mind.recall(query, _DEEPEST_RANK, session=call.session).hits, start=1):
+        if hit.id == wanted:
+            return Explanation(rank, hit, f"Rank {rank}, score {hit.score:.2f}, {hit.confidence:.0%} sure.")
+    return Explanation(None, None, f"It is not among the first {_DEEPEST_RANK} for this query.")
+
+
+@operation(PERSON, positional=("id",))
+def feedback(
+    call: Call,
+    query: Annotated[str, "The query that was asked."],
+    verdict: Annotated[Verdict, "hit: the memory was right. miss: it should have been found. wrong: it should not."],
+    id: Annotated[str | None, "The memory. A miss may leave it out."] = None,
+) -> Done:
+    """Judge a recall. Like queries then put that memory first, or last."""
+    return judge(call, query, verdict, id, "human")
+
+
+def judge(call: Call, query: str, verdict: Verdict, id: str | None, author: Author) -> Done:
+    from xinhu.recall.feedback import record_verdict
+
+    if id is None and verdict != "miss":
+        raise InputError(f"Give the id of the memory that was {'right' if verdict == 'hit' else 'wrong'}.")
+    rank = why(call, query, id).rank if id else None
+    place = call.mind.place(call.session, create=True)
+    record_verdict(call.engine.database, place.view, query, verdict, id, rank, author, call.mind.now())
+    return Done(
+        "Noted." if id is None else f"Noted: like queries will put it {'last' if verdict == 'wrong' else 'first'}."
+    )
+
+
+@operation(PERSON)
+def score(call: Call) -> Score:
+    """Show how well recall has done by your own verdicts."""
+    from xinhu.store import verdicts
+
+    mind = call.mind.place(call.session).view.mind
+    with call.engine.database.read() as connection:
+        ranks = verdicts.ranks(connection, mind)
+    if len(ranks) < _FEWEST_VERDICTS:
+        return Score(
+            len(ranks),
+            {},
+            f"{len(ranks)} hits and misses so far; a figure needs {_FEWEST_VERDICTS}. See `xinhu feedback`.",
+        )
+    shares = {k: sum(rank is not None and rank <= k for rank in ranks) / len(ranks) for k in (1, 3, 10)}
+    figures = ", ".join(f"recall@{k} {share:.0%}" for k, share in shares.items())
+    return Score(len(ranks), shares, f"Over {len(ranks)} verdicts: {figures}.")
+
+
+def checked_limit(limit: int) -> int:
+    if not 1 <= limit <= _LONGEST_LIST:
+        raise InputError(f"`limit` must be from 1 to {_LONGEST_LIST:,}.")
+    return limit
+
+
+def _conditions(call: Call, kind: Kind | None, period: str | None, state: str) -> "list[ColumnElement[bool]]":
+    from xinhu.recall.tally import stored_during
+    from xinhu.store.tables import memories
+
+    wanted = [call.mind.place(call.session).view.covers(), memories.c.state == state]
+    if kind:
+        wanted.append(memories.c.kind == kind)
+    if period is not None:
+        wanted.append(stored_during(period, call.mind.now()))
+    return wanted

@@ -1,0 +1,35 @@
+"""Counting and listing by exact conditions, with no ranking."""
+
+from datetime import datetime, time
+
+import numpy as np
+from sqlalchemy import ColumnElement, or_
+
+from xinhu.errors import InputError
+from xinhu.index.index import Index
+from xinhu.language.dates import find_periods
+from xinhu.language.script import fold, storable
+from xinhu.language.terms import hash_terms, terms_of
+from xinhu.store.tables import memories, to_microseconds
+
+
+def stored_during(period: str, now: datetime) -> ColumnElement[bool]:
+    found = find_periods(fold(storable(period[:200])), now.date())
+    if not found:
+        raise InputError(f"{period[:60]!r} is no period. Try: yesterday, last week, 上个月, March 2026, 2026-03-05.")
+    bounds = (
+        (to_microseconds(datetime.combine(day, time(), now.tzinfo)) for day in (item.start, item.end)) for item in found
+    )
+    return or_(*((memories.c.at >= start) & (memories.c.at < end) for start, end in bounds))
+
+
+def keys_holding(words: str, index: Index) -> list[int]:
+    """The active memories that hold every term of `words`."""
+    hashes = np.unique(np.array(hash_terms(terms_of(storable(words))), np.uint32))
+    if not 0 < len(hashes) <= 200:
+        raise InputError("Give a few words to count by, besides such as the, of or 的.")
+    matches = index.postings.match(hashes, budget=2**62)
+    pairs = np.unique(index.owner.values[matches.passage].astype(np.int64) * len(hashes) + matches.term)
+    slots = np.flatnonzero(np.bincount(pairs // len(hashes)) == len(hashes))
+    keys: list[int] = index.key.values[slots[index.active.values[slots]]].tolist()
+    return keys
