@@ -5,7 +5,7 @@ import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,21 +19,20 @@ class Question:
     at: datetime
     kind: str
     evidence: frozenset[str]
+    related: frozenset[str] = frozenset()
+    """Not evidence, but no mistake either. Only fitting uses these."""
 
     def found_share(self, refs: list[str | None]) -> float:
         return len(self.evidence.intersection(refs)) / len(self.evidence)
 
 
+@dataclass
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.name = "-".join([*path.parts[-3:-1], path.name.removesuffix(".messages.jsonl")])
-        self.messages: list[Message] = list(read_messages(path))
-        lines = path.with_name(path.name.replace("messages", "questions")).read_text(encoding="utf-8").splitlines()
-        self.questions = [
-            Question(item["text"], datetime.fromisoformat(item["at"]), item["kind"], frozenset(item["evidence"]))
-            for item in map(json.loads, lines)
-        ]
-        self.now = datetime.now(UTC)
+    group: str
+    name: str
+    messages: list[Message]
+    questions: list[Question]
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @contextmanager
     def open(self, homes: Path) -> Iterator[Mind]:
@@ -44,7 +43,17 @@ class Store:
 
 
 def stores_in(split: Path) -> list[Store]:
-    return [Store(path) for path in sorted(split.resolve().glob("*.messages.jsonl"))]
+    return [_read_store(path) for path in sorted(split.resolve().glob("*.messages.jsonl"))]
+
+
+def _read_store(path: Path) -> Store:
+    lines = path.with_name(path.name.replace("messages", "questions")).read_text(encoding="utf-8").splitlines()
+    questions = [
+        Question(item["text"], datetime.fromisoformat(item["at"]), item["kind"], frozenset(item["evidence"]))
+        for item in map(json.loads, lines)
+    ]
+    name = "-".join([*path.parts[-3:-1], path.name.removesuffix(".messages.jsonl")])
+    return Store(path.parts[-3], name, list(read_messages(path)), questions)
 
 
 def add_homes_option(parser: argparse.ArgumentParser) -> None:

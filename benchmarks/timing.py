@@ -1,6 +1,7 @@
 """Timing rivals in turn on each query, so that the machine's moods fall on all alike."""
 
 import http.client
+import itertools
 import json
 import os
 import subprocess
@@ -16,18 +17,25 @@ import psutil
 from xinhu.hosts import service
 
 Work = Callable[[str], object]
+_IN_A_ROW = 10
 
 
-def take_turns(rivals: dict[str, Work], queries: list[str], warm_up: int = 30) -> dict[str, np.ndarray]:
-    """Milliseconds for each rival and query. The order rotates, so that no one always finds the caches warm."""
+def take_turns(rivals: dict[str, Work], queries: list[str], prepare: dict[str, Work]) -> dict[str, np.ndarray]:
+    """Milliseconds for each rival and query, without what `prepare` does first.
+
+    Each takes a few queries in a row and the order rotates, so that all find the processor's caches equally warm.
+    """
     names = list(rivals)
     times: dict[str, list[float]] = {name: [] for name in names}
-    for number, query in enumerate(queries):
-        for name in names[number % len(names) :] + names[: number % len(names)]:
+    for number, first in enumerate(range(0, len(queries), _IN_A_ROW)):
+        order = names[number % len(names) :] + names[: number % len(names)]
+        for name, query in itertools.product(order, queries[first : first + _IN_A_ROW]):
+            if name in prepare:
+                prepare[name](query)
             start = time.perf_counter()
             rivals[name](query)
             times[name].append(1000 * (time.perf_counter() - start))
-    return {name: np.array(values[warm_up:]) for name, values in times.items()}
+    return {name: np.array(values) for name, values in times.items()}
 
 
 class Served:
