@@ -20,6 +20,7 @@ from xinhu.recall.features import Features
 from xinhu.recall.feedback import lessons
 from xinhu.recall.network import Network, fitted
 from xinhu.recall.periods import PeriodMatches
+from xinhu.recall.threads import on_one_thread
 from xinhu.recall.words import WordMatches
 
 _DRIFT_WEIGHT = 2
@@ -45,6 +46,7 @@ def describe(index: Index, cues: Cues, limit: int, eligible: Eligible, also: Ite
     return Features(Evidence(index, cues, words, periods, slots)) if len(slots) else None
 
 
+@on_one_thread()
 def rank(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
     if cues.only_period:
         return _period_itself(index, cues, limit, eligible)

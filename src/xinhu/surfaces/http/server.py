@@ -26,8 +26,6 @@ def serve(
     home: Path, port: int, *, on_demand: bool, announce: Callable[[Address], None] = lambda _address: None
 ) -> None:
     """Serve until stopped or, if started `on_demand`, until no host has needed it for a while."""
-    # The matrices are small, and a second thread would only wait for the core that is encoding.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     try:
         lock = service_lock(make_private_folder(home)).acquire(timeout=_LOCK_WAIT_SECONDS)
