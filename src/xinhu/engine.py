@@ -146,7 +146,7 @@ class Engine:
         elif encoder := self.encoder():
             self.encode(encoder, self.backlog(encoder))
         else:
-            raise EncoderError(self._loader.problem)
+            raise EncoderError(self._loader.problem(self.settings_file.current.encoder_in_use))
 
     def backlog(self, encoder: Encoder) -> list[int]:
         with self.database.read() as connection:
@@ -165,7 +165,8 @@ class Engine:
         """A sentence for each thing that keeps recall from its best."""
         found = [self.settings_file.problem] if self.settings_file.problem else []
         if encoder is None:
-            found.append(f"Recall is by words only. {self._loader.problem}")
+            reason = self._loader.problem(self.settings_file.current.encoder_in_use)
+            found.append(f"Recall is by words only. {reason}")
         elif unencoded:
             found.append(f"Vectors are pending for {unencoded:,} memories, which are found by words only until then.")
         return found

@@ -1,8 +1,9 @@
 import time
+from datetime import timedelta
 
 import pytest
 
-from tests.support import files_holding, said, texts
+from tests.support import START, files_holding, said, texts
 from xinhu import Mind
 from xinhu.operations import Call
 from xinhu.operations.sessions import injected, open_session
@@ -126,3 +127,19 @@ def test_a_shortened_quotation_keeps_the_sentence_that_matters(mind):
     for place, fact in enumerate(["The gateway outage began at noon.", "A bad certificate caused the gateway outage."]):
         mind.observe([said(f"{padding if place else padding.upper()}{fact}", session=fact)])
     assert "bad certificate caused" in mind.context("What caused the gateway outage?", "later").note
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "question"),
+    [
+        ("我的房租是每月6500元，房东姓周", "房租涨到7000了", "房租多少？"),
+        (
+            "We picked Stripe over Adyen for payments",
+            "We are dropping Stripe and moving to Adyen",
+            "which payment provider do we use?",
+        ),
+    ],
+)
+def test_a_later_word_of_change_goes_before_the_fact_that_it_may_overtake(mind, old, new, question):
+    mind.observe([said(old, session="a", at=START - timedelta(days=40)), said(new, session="b")])
+    assert texts(mind.context(question, "later"))[0] == new

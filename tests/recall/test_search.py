@@ -44,9 +44,10 @@ def test_the_saved_weights_are_for_the_features_that_are_computed(call, mind):
 
 
 def test_case_16_what_was_never_stored_gets_no_note_and_an_unsure_recall(call, mind):
-    mind.observe(apart("我的猫叫麻薯", "我对花生过敏", "我住在杭州"))
+    mind.observe(apart("我的猫叫麻薯", "我对花生过敏", "我住在杭州", "好的"))
     assert [mind.context(message, "s").note for message in ("我的车牌号是多少", "好的")] == ["", ""]
     assert mind.recall("我的车牌号是多少").unsure
+    assert mind.recall("好的").unsure
 
 
 def test_case_18_a_long_session_on_one_topic_sees_each_memory_once(call, mind, clock):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import START, said, texts
 from xinhu import Mind
+from xinhu.operations import Call, finding
 
 # START is Wednesday 6 January 2027.
 
@@ -48,3 +49,23 @@ def test_a_period_is_brought_up_unasked_only_when_it_is_asked_about(mind):
     mind.observe([days_ago(1, "We fixed the CSV export")])
     assert mind.context("What did we work on yesterday?").note
     assert mind.context("I did the work yesterday.").note == ""
+
+
+def test_a_coming_date_is_found_but_the_clock_is_not_asked_of_memory(mind):
+    mind.observe([days_ago(0, "Last week of March is tax time"), days_ago(2, "My flight to Tokyo is on January 15")])
+    for question in ("what is planned for January 15?", "1月15日有什么安排"):
+        assert texts(mind.context(question)) == ["My flight to Tokyo is on January 15"]
+    assert [mind.context(question).note for question in ("今天几号", "what day is it today")] == ["", ""]
+
+
+def test_verdicts_hold_for_a_period_too(mind):
+    first, second = mind.observe([days_ago(1, "We fixed the CSV export and its tests"), days_ago(1, "Lunch")])
+    call = Call(lambda: mind.engine)
+    call.mind = mind
+    finding.feedback(call, "yesterday", "miss", second)
+    assert [hit.id for hit in mind.recall("yesterday").hits] == [second, first]
+    finding.feedback(call, "yesterday", "wrong", second)
+    assert [hit.id for hit in mind.recall("yesterday").hits] == [first]
+    assert finding.count(call, period="2027").total == 2
+    with pytest.raises(ValueError, match="two ends"):
+        finding.count(call, period="before December")

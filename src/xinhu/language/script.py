@@ -25,7 +25,7 @@ def fold(text: str) -> str:
     """Make full-width forms plain and Traditional characters Simplified."""
     if text.isascii():
         return text
-    return str(_TO_SIMPLIFIED.convert(unicodedata.normalize("NFKC", text))).replace("’", "'")
+    return str(_TO_SIMPLIFIED.convert(unicodedata.normalize("NFKC", storable(text)))).replace("’", "'")
 
 
 def _count_cjk(text: str) -> int:

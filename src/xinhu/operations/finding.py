@@ -161,9 +161,11 @@ def count(
 @operation(PERSON)
 def why(call: Call, query: Query, id: MemoryId) -> Explanation:
     """Show where a memory ranks for a query, and its score part by part."""
-    wanted = show(call, id).id
+    memory = show(call, id)
+    if memory.state != "active":
+        raise InputError(f"That memory is {memory.state}, so it is in no recall.")
     for rank, hit in enumerate(call.mind.recall(query, _DEEPEST_RANK, session=call.session).hits, start=1):
-        if hit.id == wanted:
+        if hit.id == memory.id:
             return Explanation(rank, hit, f"Rank {rank}, score {hit.score:.2f}, {hit.confidence:.0%} sure.")
     return Explanation(None, None, f"It is not among the first {_DEEPEST_RANK} for this query.")
 
@@ -182,6 +184,8 @@ def feedback(
 def judge(call: Call, query: str, verdict: Verdict, id: str | None, author: Author) -> Done:
     from xinhu.recall.feedback import record_verdict
 
+    if not query.strip():
+        raise InputError("Give the query that was asked.")
     if id is None and verdict != "miss":
         raise InputError(f"Give the id of the memory that was {'right' if verdict == 'hit' else 'wrong'}.")
     rank = why(call, query, id).rank if id else None

@@ -23,6 +23,8 @@ def _recall(call: Call, query: str) -> str:
 
 
 def _quality(call: Call, level: str) -> str:
+    if level.lower() not in ("low", "high", "max"):
+        return "Usage: /xinhu quality low|high|max"
     call.engine.settings_file.save("quality", level.lower())
     return f"Quality is now {call.engine.settings_file.current.quality}."
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from xinhu.index.columns import Floats, Ints
-from xinhu.language.traits import Trait
+from xinhu.language.traits import Trait, is_filler
 from xinhu.recall.evidence import SELF
 from xinhu.recall.features import Features, Group, stack
 from xinhu.recall.network import fitted
@@ -71,11 +71,18 @@ def measures(features: Features, scores: Floats, rows: Ints) -> Group:
 
 def confidences(features: Features, scores: Floats, rows: Ints) -> Floats:
     """A hit whose vector is missing is judged by its words alone."""
-    inputs = stack([measures(features, scores, rows)], len(rows))
+    if is_filler(features.evidence.cues.text):
+        return np.zeros(len(rows))
+    measured = measures(features, scores, rows)
+    inputs = stack([measured], len(rows))
     encoded = features.evidence.encoded[rows]
     logits = fitted("confidence").score(inputs)
     if not encoded.all():
-        logits = np.where(encoded, logits, fitted("confidence-words").score(inputs))
+        # With no meaning to go by, one stray word of a longer message is not enough.
+        stray = (features.evidence.holds[SELF, rows].sum(axis=1) < 2) & (measured["share of telling"] < _FAINT)
+        logits = np.where(
+            encoded, logits, np.minimum(fitted("confidence-words").score(inputs), np.where(stray, -1, np.inf))
+        )
     # Whatever else speaks for a hit, it or the question that it answers needs a word or some meaning in common.
     evidence = features.evidence
     tied = evidence.holds[SELF - 1 : SELF + 1, rows].any(axis=2) | (evidence.cosine[SELF - 1 : SELF + 1, rows] > _FAINT)

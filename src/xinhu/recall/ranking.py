@@ -48,9 +48,9 @@ def describe(index: Index, cues: Cues, limit: int, eligible: Eligible, also: Ite
 
 @on_one_thread()
 def rank(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
-    if cues.only_period:
-        return _period_itself(index, cues, limit, eligible)
     taught = lessons(index, cues.text)
+    if cues.only_period:
+        return _period_itself(index, cues, limit, eligible, taught)
     features = describe(index, cues, limit, eligible, taught)
     if features is None:
         return []
@@ -104,9 +104,11 @@ def _explain(
     return [{name: part for name, part in zip(names, column, strict=True) if part} for column in table.T.tolist()]
 
 
-def _period_itself(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
+def _period_itself(index: Index, cues: Cues, limit: int, eligible: Eligible, taught: dict[int, bool]) -> list[Ranked]:
     """A query that is only a period has no subject to match: it gets the most telling of each session in turn."""
     slots = PeriodMatches(index, cues).during(days_after=0)
+    right, wrong = ([slot for slot, verdict in taught.items() if verdict == wanted] for wanted in (True, False))
+    slots = np.setdiff1d(np.union1d(slots, np.array(right, np.intp)), wrong) if taught else slots
     slots = slots[eligible(slots) & (index.traits.values[slots] & Trait.FILLER.value == 0)]
     if speakers := set().union(*cues.speakers):
         slots = slots[np.isin(index.speaker.values[slots], list(speakers))]
@@ -118,6 +120,7 @@ def _period_itself(index: Index, cues: Cues, limit: int, eligible: Eligible) -> 
     order = np.lexsort((-telling, index.session.values[slots]))
     sessions = index.session.values[slots[order]]
     telling[order] -= np.arange(len(order)) - np.searchsorted(sessions, sessions)
+    telling[candidates.among(slots, right)] = telling.max(initial=0) + 1
     best = np.argsort(-telling, kind="stable")[:limit]
     return [
         Ranked(int(index.key.values[slot]), slot, 0, score, _IN_PERIOD, {"time": score})

@@ -20,7 +20,6 @@ from xinhu.values import Hit, Mode
 
 Found = list[tuple[Ranked, Hit]]
 
-_SAME_MEANING = 0.8
 _HOPS = 2
 _MOST_SHARED_WORDS = 0.5
 _LEAST_ALIKE = 0.2
@@ -48,7 +47,7 @@ class Search:
         eligible = eligible or self._is_active
         # Spare ones, for those that turn out to be one hit.
         found = load_hits(self.connection, rank(self.index, self.cues, k + min(k, 3), eligible))[:k]
-        return self._with_hops(found, eligible)[:k] if self.far else found
+        return self._with_hops(found, eligible)[:k] if self.far and not self.cues.only_period else found
 
     def probe(self, hits: list[Hit]) -> str | None:
         """The feeling of knowing: when nothing is sure but something is close, words to ask again with."""
@@ -57,12 +56,12 @@ class Search:
             return None
         return links.probe(nearest.text, self.index, self.cues) or None
 
-    def repeats(self, item: Ranked, said: list[int]) -> bool:
-        """Whether a hit means the same as one of these passages."""
-        if not said or not self.index.vectors.count:
-            return False
-        rows = self.index.vectors.rows(np.array([self.passage_of(item), *said]))
-        return bool(cosines(rows[1:], rows[0]).max() >= _SAME_MEANING)
+    def likeness(self, item: Ranked, passages: list[int]) -> float:
+        """A hit's cosine to the nearest of these passages."""
+        if not passages or not self.index.vectors.count:
+            return 0
+        rows = self.index.vectors.rows(np.array([self.passage_of(item), *passages]))
+        return float(cosines(rows[1:], rows[0]).max())
 
     def passage_of(self, item: Ranked) -> int:
         return int(self.index.first_passage.values[item.slot]) + item.passage

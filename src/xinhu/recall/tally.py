@@ -10,11 +10,18 @@ from xinhu.index.index import Index
 from xinhu.language.dates import find_periods
 from xinhu.language.script import fold, storable
 from xinhu.language.terms import hash_terms, terms_of
+from xinhu.language.wordlists import regex_of
 from xinhu.store.tables import memories, to_microseconds
+
+_OPEN_ENDED = regex_of("queries", "open_ended")
 
 
 def stored_during(period: str, now: datetime) -> ColumnElement[bool]:
-    found = find_periods(fold(storable(period[:200])), now.date())
+    text = fold(storable(period[:200])).strip()
+    if _OPEN_ENDED.search(text):
+        raise InputError("Give the period's two ends, as in: from March to May, 3月到5月.")
+    # In prose a bare "2026" or "May" is no date, but here it can be nothing else.
+    found = find_periods(text, now.date()) or find_periods(f"in {text}", now.date())
     if not found:
         raise InputError(f"{period[:60]!r} is no period. Try: yesterday, last week, 上个月, March 2026, 2026-03-05.")
     bounds = (

@@ -69,7 +69,7 @@ class EncoderLoader:
     """Holds the encoder of the latest settings. `ready` never waits; `load` does the work."""
 
     def __init__(self) -> None:
-        self.problem = "The encoder is still loading."
+        self._problem = ""
         self._lock = threading.Lock()
         self._state: tuple[EncoderSettings | None, Encoder | None] = None, None
         self._retry_at = 0.0
@@ -78,16 +78,18 @@ class EncoderLoader:
         loaded_for, encoder = self._state
         return encoder if loaded_for is settings or loaded_for == settings else None
 
+    def problem(self, settings: EncoderSettings) -> str:
+        """Why `ready` has no encoder for these settings."""
+        return self._problem if self._state == (settings, None) else "The encoder is still loading."
+
     def load(self, settings: EncoderSettings, progress: Progress = ignore_progress) -> Encoder | None:
         with self._lock:
             loaded_for, encoder = self._state
             if loaded_for == settings and (encoder or time.monotonic() < self._retry_at):
                 return encoder
-            if loaded_for != settings:
-                self.problem = "The encoder is still loading."
             try:
                 encoder = load_encoder(settings, progress)
             except EncoderError as error:
-                encoder, self.problem, self._retry_at = None, str(error), time.monotonic() + _RETRY_SECONDS
+                encoder, self._problem, self._retry_at = None, str(error), time.monotonic() + _RETRY_SECONDS
             self._state = settings, encoder
             return encoder
