@@ -14,7 +14,7 @@ from xinhu.errors import EncoderError, XinhuError
 from xinhu.index.index import Index
 from xinhu.index.shelf import Shelf
 from xinhu.language.encoding.cache import CachedModel
-from xinhu.language.encoding.encoder import QUERY_THREADS, Encoder
+from xinhu.language.encoding.encoder import Encoder
 from xinhu.language.encoding.files import Progress, ignore_progress
 from xinhu.language.encoding.loader import EncoderLoader
 from xinhu.language.traits import is_filler
@@ -153,8 +153,8 @@ class Engine:
             return backlog.waiting(connection, encoder.identity)
 
     def encode(self, encoder: Encoder, keys: Sequence[int]) -> None:
-        # The service leaves cores free for live turns.
-        threads, done = max(1, min(8, (os.cpu_count() or 1) - QUERY_THREADS * bool(self._worker))), 0
+        # The service leaves a core free for live turns.
+        threads, done = max(1, min(8, (os.cpu_count() or 1) - bool(self._worker))), 0
         for count in backlog.encode(self.database, encoder, keys, threads):
             done += count
             self.progress("Encoding", done, len(keys))

@@ -1,6 +1,5 @@
 """Which memories may be brought up unasked."""
 
-
 from xinhu.index.columns import Bools, Ints
 from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.speakers import TOOL

@@ -14,6 +14,6 @@ _LOCK = threading.RLock()
 
 @contextmanager
 def on_one_thread() -> Iterator[None]:
-    """BLAS would wake more threads, which then spin on the very cores that the next query's encoding needs."""
+    """BLAS would wake more threads, which then spin on the cores that encoding and the host need."""
     with _LOCK, _BLAS.limit(limits=1):
         yield

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
@@ -19,7 +18,6 @@ from xinhu.paths import write_private
 
 Vectors = NDArray[np.int8]
 
-QUERY_THREADS = min(2, os.cpu_count() or 1)
 # Components further out than this many standard deviations are clipped.
 _SIGMAS = 4.5
 
@@ -51,7 +49,7 @@ class Encoder:
         self._means = self._background_means([background[language].strip().splitlines() for language in ("en", "zh")])
         self.dimensions: int = self._means.shape[1]
 
-    def encode(self, texts: Sequence[str], threads: int = QUERY_THREADS) -> Vectors:
+    def encode(self, texts: Sequence[str], threads: int = 1) -> Vectors:
         texts = [fold(text).strip() or "." for text in texts]
         raw = self._model.embed(texts, threads)
         if raw.shape[1] != self.dimensions or not np.isfinite(raw).all():
