@@ -13,6 +13,8 @@ from xinhu.recall.network import fitted
 SURE = 0.5
 CLOSE = 0.1
 _FAINT = 0.2
+# The network has seen no larger store, and past this would go on growing stricter without cause.
+_LARGEST_FITTED = 8000
 # No word is taken for rarer than one in this many memories is, so that a match counts the same in any store.
 _RAREST = math.log(2000)
 
@@ -63,7 +65,7 @@ def measures(features: Features, scores: Floats, rows: Ints) -> Group:
         "first person": evidence.traits[SELF, rows] & Trait.FIRST_PERSON.value > 0,
         "technical": cues.form["code"],
         "score": scores[rows] - scores.mean(),
-        "store size": math.log(size),
+        "store size": math.log(min(size, _LARGEST_FITTED)),
         "query length": math.log(asked),
         **{name: cues.form[name] for name in ("question", "about me", "advice", "chinese")},
     }
