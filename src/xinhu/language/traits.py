@@ -7,7 +7,7 @@ from xinhu.language.dates import mentions_time
 from xinhu.language.passages import sentences
 from xinhu.language.script import fold, language_of
 from xinhu.language.terms import terms_of
-from xinhu.language.wordlists import regex_of, words_of
+from xinhu.language.wordlists import regex_of, unspaced_of, words_of
 
 
 class Trait(IntFlag):
@@ -33,9 +33,7 @@ _MARKERS = {
 }
 _HEARTBEAT = regex_of("words", "heartbeat")
 _FILLER_TERMS = frozenset(terms_of(" ".join(words_of("words", "filler"))))
-_FILLER_PHRASE = re.compile(
-    "|".join(sorted((word for word in words_of("words", "filler") if not word.isascii()), key=len, reverse=True))
-)
+_FILLER_PHRASE = unspaced_of("words", "filler")
 _CLAUSE_END = re.compile(r"[,，;]")
 _LONGEST_FILLER = 120
 # Further in, a long text has every marker, and they say nothing of it.

@@ -17,6 +17,12 @@ def words_of(name: str, key: str) -> list[str]:
     return [word for text in load(name)[key].values() for word in text.split()]
 
 
+def unspaced_of(name: str, key: str) -> re.Pattern[str]:
+    """The entries under `key` that no spaces set apart in a text, as a pattern that prefers the longest."""
+    words = (word for word in words_of(name, key) if not word.isascii())
+    return re.compile("|".join(sorted(words, key=len, reverse=True)))
+
+
 def pattern_of(name: str, key: str) -> str:
     """The regular expressions under `key`, in every language, as one alternation."""
     return "|".join(f"(?:{pattern})" for pattern in load(name)[key].values())

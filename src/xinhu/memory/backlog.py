@@ -11,6 +11,7 @@ from xinhu.language.encoding.encoder import Encoder
 from xinhu.language.reading import unpack_spans
 from xinhu.store import records
 from xinhu.store.database import Database
+from xinhu.store.feed import in_chunks
 from xinhu.store.records import NOTHING_TO_ENCODE, Record
 from xinhu.store.tables import memories
 
@@ -33,8 +34,7 @@ _KEYS_OF_IDS = select(memories.c.key, memories.c.encoder).where(memories.c.id.in
 
 
 def waiting_among(connection: Connection, identity: str, ids: Sequence[str]) -> list[int]:
-    batches = (ids[start : start + 1000] for start in range(0, len(ids), 1000))
-    rows = (row for batch in batches for row in connection.execute(_KEYS_OF_IDS, {"ids": batch}).all())
+    rows = (row for batch in in_chunks(ids) for row in connection.execute(_KEYS_OF_IDS, {"ids": batch}).all())
     return [key for key, encoder in rows if encoder not in (identity, NOTHING_TO_ENCODE)]
 
 

@@ -5,7 +5,7 @@ import re
 from xinhu.language.passages import sentences
 from xinhu.language.script import fold
 from xinhu.language.traits import is_filler, is_question
-from xinhu.language.wordlists import pattern_of
+from xinhu.language.wordlists import regex_of
 from xinhu.values import Scope, WrittenKind
 
 # Fenced code, block quotes, markup, and long quotations.
@@ -15,8 +15,7 @@ _SOMEONE_ELSES = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _HANDS_OVER, _REVISES, _LAYS_DOWN, _TRAVELS, _STAYS_HERE = (
-    re.compile(pattern_of("quotes", key), re.IGNORECASE | re.VERBOSE)
-    for key in ("hands_over", "revises", "lays_down", "travels", "stays_here")
+    regex_of("quotes", key) for key in ("hands_over", "revises", "lays_down", "travels", "stays_here")
 )
 # People seldom type more than this, so the rest of a longer message is taken for pasted.
 _LONGEST_TYPED = 1200

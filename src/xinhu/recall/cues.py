@@ -17,7 +17,7 @@ from xinhu.language.passages import passages
 from xinhu.language.script import CJK, chinese_share, fold, storable
 from xinhu.language.terms import hash_terms, is_whole_word, terms_of
 from xinhu.language.traits import Trait, has_marker, is_question
-from xinhu.language.wordlists import regex_of, words_of
+from xinhu.language.wordlists import regex_of, unspaced_of, words_of
 from xinhu.recall.network import rarity_at_large
 from xinhu.recall.speakers import find_mentions
 from xinhu.recall.spelling import respellings
@@ -34,9 +34,7 @@ _NAME = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _GENERIC_TERMS = frozenset(terms_of(" ".join(words_of("queries", "generic"))))
-_GENERIC_PHRASE = re.compile(
-    "|".join(sorted((word for word in words_of("queries", "generic") if not word.isascii()), key=len, reverse=True))
-)
+_GENERIC_PHRASE = unspaced_of("queries", "generic")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """How memories stand to the periods that a query names."""
 
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, tzinfo
 
 import numpy as np
 
@@ -16,11 +16,16 @@ _TOLD_WITHIN_DAYS = 10
 _YEARS_SEARCHED = 10
 
 
+def midnight(day: date, zone: tzinfo | None) -> int:
+    """When the day begins, as memories' times are stored."""
+    return to_microseconds(datetime.combine(day, time(), zone))
+
+
 class PeriodMatches:
     def __init__(self, index: Index, cues: Cues) -> None:
-        self._index, self._zone = index, cues.now.tzinfo
-        days = [self._lived(period.start, period.end, period.yearless) for period in cues.periods]
-        self._bounds = [(self._midnight(start), self._midnight(end)) for start, end in days]
+        self._index, zone = index, cues.now.tzinfo
+        days = [self._lived(period.start, period.end, period.yearless, zone) for period in cues.periods]
+        self._bounds = [(midnight(start, zone), midnight(end, zone)) for start, end in days]
         self.days = sum((end - start).days for start, end in days)
         owners, fits = zip(*(self._naming(start.toordinal(), end.toordinal()) for start, end in days), strict=True)
         self._named_by, self._fit = np.concatenate(owners), np.concatenate(fits)
@@ -53,16 +58,13 @@ class PeriodMatches:
         shared = np.minimum(ends, after_last) - np.maximum(starts, first)
         return self._index.date_owner.values[found], (shared / (ends - starts)).astype(np.float32)
 
-    def _lived(self, start: date, end: date, yearless: bool) -> tuple[date, date]:
+    def _lived(self, start: date, end: date, yearless: bool, zone: tzinfo | None) -> tuple[date, date]:
         """A date with no year is the last one near which anything was stored or named, or else the coming one."""
         at = self._index.at.values
         for shift in (0, *range(-1, -_YEARS_SEARCHED, -1), 1) if yearless else ():
             with suppress(ValueError):
                 first, last = (day.replace(year=day.year + shift) for day in (start, end))
-                stored = ((at >= self._midnight(first)) & (at < self._midnight(last) + _TOLD_WITHIN_DAYS * DAY)).any()
+                stored = ((at >= midnight(first, zone)) & (at < midnight(last, zone) + _TOLD_WITHIN_DAYS * DAY)).any()
                 if stored or (self._naming(first.toordinal(), last.toordinal())[1] >= 1).any():
                     return first, last
         return start, end
-
-    def _midnight(self, day: date) -> int:
-        return to_microseconds(datetime.combine(day, time(), self._zone))

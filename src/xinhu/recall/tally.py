@@ -1,6 +1,6 @@
 """Counting and listing by exact conditions, with no ranking."""
 
-from datetime import datetime, time
+from datetime import datetime
 
 import numpy as np
 from sqlalchemy import ColumnElement, or_
@@ -11,7 +11,8 @@ from xinhu.language.dates import find_periods
 from xinhu.language.script import fold, storable
 from xinhu.language.terms import hash_terms, terms_of
 from xinhu.language.wordlists import regex_of
-from xinhu.store.tables import memories, to_microseconds
+from xinhu.recall.periods import midnight
+from xinhu.store.tables import memories
 
 _OPEN_ENDED = regex_of("queries", "open_ended")
 
@@ -24,9 +25,7 @@ def stored_during(period: str, now: datetime) -> ColumnElement[bool]:
     found = find_periods(text, now.date()) or find_periods(f"in {text}", now.date())
     if not found:
         raise InputError(f"{period[:60]!r} is no period. Try: yesterday, last week, 上个月, March 2026, 2026-03-05.")
-    bounds = (
-        (to_microseconds(datetime.combine(day, time(), now.tzinfo)) for day in (item.start, item.end)) for item in found
-    )
+    bounds = ((midnight(item.start, now.tzinfo), midnight(item.end, now.tzinfo)) for item in found)
     return or_(*((memories.c.at >= start) & (memories.c.at < end) for start, end in bounds))
 
 
