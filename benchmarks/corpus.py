@@ -15,9 +15,8 @@ from benchmarks.stores import stores_in
 from xinhu import Message, Mind
 from xinhu.language.encoding.encoder import quantise
 from xinhu.language.passages import sentences
-from xinhu.recall.periods import DAY
 from xinhu.store import records
-from xinhu.store.tables import memories
+from xinhu.store.tables import DAY, memories
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 REAL = 100_000

@@ -1,7 +1,6 @@
 """Refit the ranker and the confidence model on the `fit` splits and the written data, and save their weights."""
 
 import argparse
-import json
 import math
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -9,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.learning import Example, Recipe, fit, listwise, logistic
+from benchmarks.learning import Example, Recipe, fit, listwise, logistic, write_fitted
 from benchmarks.samples import Sample, collect, examples_of, keyword_questions, sample_of
 from benchmarks.stores import Store, add_homes_option, homes_folder
 from benchmarks.trials import ONE_SUBJECT_EACH, Trial, stores_for, trials
 from benchmarks.written import prompts
+from xinhu.language import weights
 from xinhu.language.script import language_of
 from xinhu.language.terms import hash_terms, terms_of
 from xinhu.recall import confidence, network
@@ -38,13 +38,8 @@ def save(name: str, fitted: Network) -> None:
         return np.vectorize(lambda value: float(f"{value:.4g}"), otypes=[float])(values).tolist()
 
     parts = {part: rounded(getattr(fitted, part)) for part in ("linear", "hidden", "bias", "output", "offset")}
-    _write(name, {"features": fitted.features, **parts})
+    write_fitted(network, name, {"features": fitted.features, **parts})
     network.fitted.cache_clear()
-
-
-def _write(name: str, content: dict) -> None:
-    path = Path(network.__file__).with_name("fitted") / f"{name}.json"
-    path.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
 
 
 def fit_common_terms(stores: list[Store]) -> None:
@@ -62,7 +57,7 @@ def fit_common_terms(stores: list[Store]) -> None:
         term: math.log(sorted(values)[-2]) / math.log(_RARE_SHARE) for term, values in shares.items() if len(values) > 1
     }
     common = sorted(term for term, value in rarity.items() if value < 1)
-    _write("common-terms", {"hashes": common, "rarities": [round(rarity[term], 2) for term in common]})
+    write_fitted(weights, "common-terms", {"hashes": common, "rarities": [round(rarity[term], 2) for term in common]})
 
 
 def ranker_samples(stores: list[Store], homes: Path) -> dict[bool, list[Sample]]:

@@ -1,7 +1,11 @@
-"""Fitting the small networks, with NumPy alone."""
+"""Fitting the small networks and linear models, with NumPy alone."""
 
+import json
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -102,3 +106,31 @@ def _gradients(values: dict[str, np.ndarray], batch: list[Example], slope: Slope
         "output": outer @ units,
         "offset": outer.sum(),
     }
+
+
+def fit_softmax(
+    rows: list[dict[str, float]], labels: list[str | None], decay: float, steps: int = 300
+) -> dict[str, dict[str, float]]:
+    """Each label's weights against None's, for the features that occur twice or more."""
+    counts = Counter(name for row in rows for name in row)
+    names = {name: column for column, name in enumerate(sorted(name for name in counts if counts[name] > 1))}
+    entries = [(number, names[name], row[name]) for number, row in enumerate(rows) for name in row if name in names]
+    row_of, column_of, value = map(np.array, zip(*entries, strict=True))
+    classes = sorted(set(labels) - {None})
+    targets = np.array([[label == name for label in labels] for name in classes])
+    weights, first, second = np.zeros((3, len(classes), len(names)))
+    for step in range(1, steps + 1):
+        odds = np.exp([np.bincount(row_of, each[column_of] * value, len(rows)) for each in weights])
+        errors = odds / (1 + odds.sum(axis=0)) - targets
+        gradient = [np.bincount(column_of, each[row_of] * value, len(names)) for each in errors] + decay * weights
+        first, second = 0.9 * first + 0.1 * gradient, 0.99 * second + 0.01 * gradient**2
+        weights -= 0.2 * (1 - step / steps) * first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8)
+    return {
+        label: {name: round(float(weight), 2) for name, weight in zip(names, each, strict=True) if abs(weight) >= 0.02}
+        for label, each in zip(classes, weights, strict=True)
+    }
+
+
+def write_fitted(beside: ModuleType, name: str, content: dict) -> None:
+    path = Path(beside.__file__).with_name("fitted") / f"{name}.json"
+    path.write_text(json.dumps(content, separators=(",", ":"), ensure_ascii=False) + "\n", encoding="utf-8")

@@ -4,6 +4,7 @@ In a conversation, `# TIME` starts a session, `SPEAKER: text {tags}` is a messag
 whose evidence is every message with one of its tags.
 """
 
+import json
 import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
@@ -90,3 +91,13 @@ def _read_store(path: Path) -> Store:
         for tag in tags.split(","):
             tagged[tag].add(ref)
     return Store(path.stem.partition("-")[0], path.stem, messages, questions)
+
+
+def labelled_cases(name: str) -> list[dict]:
+    return list(map(json.loads, (FOLDER / "labelled" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()))
+
+
+def labelled_lines(name: str) -> list[list[str]]:
+    """The tab-separated fields of each line, in both languages."""
+    paths = sorted((FOLDER / "labelled").glob(f"{name}*.tsv"))
+    return [line.split("\t") for path in paths for line in _lines(path.read_text(encoding="utf-8"))]

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -38,6 +39,22 @@ def said(text, role="user", session="earlier", at=START, ref=None, speaker=None)
 
 def texts(result):
     return [hit.text for hit in result.hits]
+
+
+def rules_in(stable):
+    return re.findall(r"^- (.*) \[\w{12}\]", stable.partition("<xinhu-memory>\n")[0], re.MULTILINE)
+
+
+def rules(mind):
+    """What a new session's stable text holds."""
+    return rules_in(mind.context("", "a new session", peek=True).stable)
+
+
+def tell(mind, *turns, session=None):
+    """A conversation in a session of its own, now. A turn is the user's text, or a pair of a role and a text."""
+    session = session or f"session {next(_refs)}"
+    pairs = (("user", turn) if isinstance(turn, str) else turn for turn in turns)
+    return mind.observe([said(text, role, session, mind.now()) for role, text in pairs])
 
 
 def files_holding(folder, text):

@@ -15,7 +15,9 @@ def test_the_reference_is_current():
 @pytest.mark.parametrize("name", ["README.md", "README.zh.md"])
 def test_the_readmes_example_runs(name, home, model, capsys):
     exec(re.search(r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL)[1], {})
-    assert "我对花生过敏" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "我对花生过敏" in printed
+    assert "6543" in printed
 
 
 def test_links_between_pages_lead_somewhere():

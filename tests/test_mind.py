@@ -48,10 +48,10 @@ def test_remembering_the_same_again_gives_the_same_memory(mind):
 
 
 def test_recall_changes_nothing_unless_rehearsed_and_then_once_a_day(mind, clock):
-    mind.remember("My bike is green")
+    memory = mind.remember("My bike is green")
 
     def uses():
-        return mind.remember("My bike is green").uses
+        return mind.show(memory.id).uses
 
     mind.recall("what colour is my bike")
     assert uses() == 0

@@ -1,16 +1,16 @@
 """What all minds of a home share within one process: settings, database, indexes and the encoder."""
 
-import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
+from tzlocal import get_localzone
 
-from xinhu.errors import EncoderError, XinhuError
+from xinhu.errors import EncoderError
 from xinhu.index.index import Index
 from xinhu.index.shelf import Shelf
 from xinhu.language.encoding.cache import CachedModel
@@ -18,23 +18,26 @@ from xinhu.language.encoding.encoder import Encoder
 from xinhu.language.encoding.files import Progress, ignore_progress
 from xinhu.language.encoding.loader import EncoderLoader
 from xinhu.language.traits import is_filler
-from xinhu.memory import backlog
+from xinhu.memory import backlog, digestion, jobs, upkeep
+from xinhu.memory.bench import Bench
 from xinhu.memory.places import Place
 from xinhu.memory.removal import finish_erasing
+from xinhu.memory.sleep import night
 from xinhu.paths import StrPath, find_home
 from xinhu.recall import working_memory
 from xinhu.recall.cues import read_cues
 from xinhu.recall.search import Search
 from xinhu.settings import SettingsFile
-from xinhu.store import feed
+from xinhu.store import feed, records
 from xinhu.store.database import Database
-
-_log = logging.getLogger(__name__)
+from xinhu.store.feed import View
+from xinhu.store.tables import memories
+from xinhu.values import Slept
+from xinhu.worker import RETRY_SECONDS, Worker
 
 # A call that was not asked to encode works off no more of the backlog than this.
 _BACKLOG_IN_PASSING = 128
 _BACKLOG_PER_ROUND = 512
-_RETRY_SECONDS = 15
 
 
 @dataclass(slots=True)
@@ -48,7 +51,7 @@ class Ready:
 class Engine:
     """In a library or command, the caller's thread loads the encoder and makes vectors before a call returns.
 
-    In the service (`background`), a thread of its own does both, and no request waits for it.
+    In the service (`background`), a thread of its own does both, digests and sleeps, and no request waits for it.
     """
 
     def __init__(
@@ -60,19 +63,21 @@ class Engine:
         self.database = Database(self.home)
         self._shelf = Shelf(self.database)
         self._loader = EncoderLoader()
-        self._tried_loading, self._work, self._closing = threading.Event(), threading.Event(), threading.Event()
-        self._worker = (
-            threading.Thread(target=self._work_in_background, name="encoder", daemon=True) if background else None
-        )
+        self._tried_loading, self._closing = threading.Event(), threading.Event()
+        self._worker = Worker(self._one_round, self._closing) if background else None
         finish_erasing(self.database)
-        self.busy = False
-        """True while the background thread is downloading or encoding."""
         if self._worker:
             self._worker.start()
 
+    @property
+    def busy(self) -> bool:
+        """True while the background thread is downloading, encoding or sleeping."""
+        return bool(self._worker and self._worker.busy)
+
     def close(self) -> None:
         self._closing.set()
-        self._work.set()
+        if self._worker:
+            self._worker.wake()
         self.database.close()
 
     def encoder(self) -> Encoder | None:
@@ -80,7 +85,7 @@ class Engine:
         if encoder := self._loader.ready(settings):
             return encoder
         if self._worker:
-            self._work.set()
+            self._worker.wake()
             return None
         return self._loader.load(settings, self.progress)
 
@@ -120,20 +125,60 @@ class Engine:
                 ready.search = Search(connection, index, cues, far=self.settings_file.current.quality == "max")
             yield ready
 
-    def after_write(self, ids: Sequence[str] = ()) -> None:
+    def after_write(self, view: View, ids: Sequence[str] = ()) -> None:
         if self._worker:
-            self._work.set()
+            digestion.notice_at_once(self.database, view, ids)
+            self._worker.wake()
             return
         finish_erasing(self.database)
-        if ids and (encoder := self.encoder()):
+        if not ids:
+            return
+        if encoder := self.encoder():
             with suppress(EncoderError):
                 self.encode(encoder, self._waiting_among(encoder, ids))
+        with self.database.read() as connection:
+            keys = [key for part in feed.in_chunks(ids) for key in records.keys_of(connection, memories.c.id.in_(part))]
+        # An older backlog, as an upgrade leaves, is for sleep.
+        self.digest(view, memories.c.key >= min(keys, default=0))
+
+    def digest(self, view: View, *conditions: ColumnElement[bool]) -> None:
+        """Digest what is new, and give vectors to what was drawn from it. In the service, see that it will be done."""
+        if self._worker:
+            self._worker.wake()
+            return
+        while digestion.digest_some(self.bench(view), *conditions):
+            continue
+        if encoder := self.encoder():
             self._work_off_backlog(encoder)
+
+    def digest_all(self) -> None:
+        while not self._worker and (view := upkeep.undigested(self.database)):
+            self.digest(view)
+
+    def bench(self, view: View) -> Bench:
+        def index_at(revision: int) -> AbstractContextManager[Index]:
+            encoder = self._loader.ready(self.settings_file.current.encoder_in_use)
+            return self._shelf.use(view, revision, encoder.identity if encoder else None)
+
+        return Bench(self.database, view, index_at, self._closing.is_set)
+
+    def sleep(self, view: View, now: datetime) -> Slept:
+        llm, bench = self.settings_file.current.llm, self.bench(view)
+        if encoder := self.encoder():
+            self._work_off_backlog(encoder)
+        slept = night.sleep(bench, now, with_jobs=llm.enabled)
+        while llm.enabled and llm.url and not self._worker and jobs.run_one(bench, llm, now):
+            continue
+        self.digest(view)
+        with self.database.read() as connection:
+            if llm.enabled and (problem := jobs.usage(connection, now).problem):
+                slept.degraded.append(f"The optional model's last job: {problem}")
+        return slept
 
     def _work_off_backlog(self, encoder: Encoder) -> bool:
         """True if vectors may have been added by the time this returns."""
         if self._worker:
-            self._work.set()
+            self._worker.wake()
             return False
         with suppress(EncoderError):
             self.encode(encoder, self.backlog(encoder)[:_BACKLOG_IN_PASSING])
@@ -142,7 +187,7 @@ class Engine:
     def encode_all(self) -> None:
         """Leave no memory without vectors. In the service, only see that it will be done."""
         if self._worker:
-            self._work.set()
+            self._worker.wake()
         elif encoder := self.encoder():
             self.encode(encoder, self.backlog(encoder))
         else:
@@ -183,26 +228,21 @@ class Engine:
         with self.database.read() as connection:
             return backlog.waiting_among(connection, encoder.identity, ids)
 
-    def _work_in_background(self) -> None:
-        last_failure = ""
-        while not self._closing.is_set():
-            self._work.clear()
-            self.busy, unfinished = True, True
-            try:
-                unfinished = self._one_round()
-            except XinhuError as error:
-                if str(error) != last_failure and not self._closing.is_set():
-                    _log.warning("%s", last_failure := str(error))
-            self.busy = False
-            self._work.wait(_RETRY_SECONDS if unfinished else None)
-
-    def _one_round(self) -> bool:
-        """True if something is left that only time can mend."""
+    def _one_round(self) -> float | None:
+        """One step of whatever is most urgent. The seconds until the next is due, or None if nothing is left."""
         erased = finish_erasing(self.database)
         encoder = self._loader.load(self.settings_file.current.encoder_in_use)
         self._tried_loading.set()
         if encoder and (keys := self.backlog(encoder)):
-            # In rounds, so that what a live turn stores does not queue behind a long import.
-            self.encode(encoder, keys[:_BACKLOG_PER_ROUND])
-            self._work.set()
-        return not erased
+            try:
+                # In rounds, so that what a live turn stores does not queue behind a long import.
+                self.encode(encoder, keys[:_BACKLOG_PER_ROUND])
+            except EncoderError:
+                self._upkeep()
+                raise
+            return 0
+        wait = self._upkeep()
+        return wait if erased or wait == 0 else RETRY_SECONDS
+
+    def _upkeep(self) -> float | None:
+        return upkeep.step(self.database, self.bench, self.settings_file.current.llm, datetime.now(get_localzone()))

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -13,24 +13,33 @@ from tzlocal import get_localzone
 
 from xinhu.context import turn as turns
 from xinhu.context.note import Note
-from xinhu.context.turn import Opening, Turn
+from xinhu.context.opening import Opening, Turn, open_turn
 from xinhu.engine import Engine
 from xinhu.errors import InputError
-from xinhu.memory import intake, removal, writing
+from xinhu.index.index import Index
+from xinhu.memory import intake, prospects, removal, revising, strength, writing
 from xinhu.memory.places import Locator, Place
 from xinhu.memory.writing import Draft
 from xinhu.paths import StrPath
 from xinhu.persona.card import read_card
+from xinhu.recall import associations
 from xinhu.recall.confidence import SURE
 from xinhu.store.feed import View
+from xinhu.store.tables import to_microseconds
 from xinhu.values import (
+    Association,
+    Author,
     Context,
+    Details,
     Memory,
     Message,
     Mode,
     Recall,
     Removal,
+    Revision,
     Scope,
+    Slept,
+    Strength,
     WrittenKind,
     require_aware,
     require_choice,
@@ -74,9 +83,10 @@ class Mind:
 
     def observe(self, messages: Iterable[Message]) -> list[str]:
         """Store messages verbatim, less their secrets, and return the ids of those that are kept."""
-        ids = [stored.id for stored in self.store(messages) if stored]
-        self.engine.after_write(ids)
-        return ids
+        kept = [stored for stored in self.store(messages) if stored]
+        for view in dict.fromkeys(stored.view for stored in kept):
+            self.engine.after_write(view, [stored.id for stored in kept if stored.view == view])
+        return [stored.id for stored in kept]
 
     def store(
         self, messages: Iterable[Message], *, asked: bool = False, once: bool = False
@@ -100,13 +110,67 @@ class Mind:
         return results
 
     def remember(
-        self, text: str, kind: WrittenKind = "fact", scope: Scope = "workspace", *, session: str | None = None
+        self,
+        text: str,
+        kind: WrittenKind = "fact",
+        scope: Scope = "workspace",
+        *,
+        title: str | None = None,
+        why: str | None = None,
+        importance: float | None = None,
+        session: str | None = None,
     ) -> Memory:
-        """Store a person's own statement. Saying the same again returns the same memory."""
-        draft = Draft(text, kind, scope)
-        memory = writing.write(self.engine.database, self.place(session, create=True).view, draft, self.now())
-        self.engine.after_write([memory.id])
+        """Store a person's own statement. Saying the same again strengthens the same memory."""
+        require_choice(kind, WrittenKind, "kind")
+        return self.write(Draft(text, kind, scope, importance, Details(title, why)), session)
+
+    def intend(
+        self, text: str, *, triggers: Sequence[str] = (), due: datetime | None = None, session: str | None = None
+    ) -> Memory:
+        """Have a note bring this up once: when a message holds one of the triggers, or when it is due."""
+        return self.write(prospects.intention(text, triggers, due), session)
+
+    def write(self, draft: Draft, session: str | None = None) -> Memory:
+        view = self.place(session, create=True).view
+        memory = writing.write(self.engine.database, view, draft, self.now())
+        self.engine.after_write(view, [memory.id])
         return memory
+
+    def show(self, id: str, *, session: str | None = None) -> Memory:
+        with self.engine.database.read() as connection:
+            return revising.named(connection, self.place(session).view, require_text(id, "id")).memory()
+
+    def strength(self, id: str, *, session: str | None = None) -> Strength:
+        """Its ring, its brightness now, and the reason."""
+        with self.engine.database.read() as connection:
+            record = revising.named(connection, self.place(session).view, require_text(id, "id"))
+            return strength.strength_of(
+                connection, record, to_microseconds(self.now()), self.engine.settings_file.current.language
+            )
+
+    def revise(
+        self, id: str, action: Revision, value: str = "", *, author: Author = "human", session: str | None = None
+    ) -> Memory:
+        """`value` is the new text to correct or supersede it with, the id that it is replaced by, or its date."""
+        require_choice(action, Revision, "action")
+        view = self.place(session).view
+        with self.engine.database.write() as connection:
+            record = revising.named(connection, view, require_text(id, "id"))
+            memory = revising.revise(
+                connection, view, record, action, require_text(value, "value"), author, self.now()
+            ).memory()
+        self.engine.after_write(view, [memory.id])
+        return memory
+
+    def associations(self, words: str, k: int = 10, *, session: str | None = None) -> list[Association]:
+        """The concepts that these words lead to, the strongest link first."""
+        with self.engine.index(self.place(session), None) as index, self.engine.database.read() as connection:
+            return associations.named(connection, index, require_text(words, "words"), k)
+
+    def sleep(self, *, session: str | None = None) -> Slept:
+        """Consolidate what is new in this workspace. The service does that unasked."""
+        place = self.place(session)
+        return self.engine.sleep(place.view, self.now()) if place.exists else Slept({}, [], [])
 
     def recall(
         self,
@@ -129,7 +193,7 @@ class Mind:
             hits = ready.search.answer(mode, k) if ready.search else []
             probe = ready.search.probe(hits) if ready.search else None
         if rehearse and hits and hits[0].confidence >= SURE:
-            writing.rehearse(self.engine.database, place.view, hits[0].id, self.now())
+            strength.rehearse(self.engine.database, hits, to_microseconds(self.now()))
         return Recall(hits, not any(hit.confidence >= SURE for hit in hits), ready.troubles, probe)
 
     def context(
@@ -150,9 +214,12 @@ class Mind:
         now = self.now()
         with self.engine.searching(place, "" if silent else message, session, now, unasked=True) as ready:
             turn = Turn(place.view, ready.index.revision, session or "", now)
-            opening = self._open(ready.connection, turn, place)
+            opening = self._open(ready.connection, ready.index, turn, place)
             note = Note(message, now.tzinfo)
-            said = turns.write_note(ready.connection, ready.index, turn, opening, ready.search, note)
+            if place.paused:
+                said = turns.write_paused_note(ready.connection, ready.index, turn, opening, note)
+            else:
+                said = turns.write_note(ready.connection, ready.index, turn, opening, ready.search, note)
         if lasting and time.time() < expires:
             turns.record(self.engine.database, turn, opening, said)
         return Context(opening.stable, said.note, said.hits, ready.troubles + opening.problems)
@@ -161,16 +228,16 @@ class Mind:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
         place = self.place(session, create=True)
         turn = self.turn(place, session)
-        with self.engine.index(place, self.engine.encoder()), self.engine.database.read() as connection:
-            opening = self._open(connection, turn, place)
+        with self.engine.index(place, self.engine.encoder()) as index, self.engine.database.read() as connection:
+            opening = self._open(connection, index, turn, place)
         turns.record(self.engine.database, turn, opening, turns.Said())
         return opening.stable
 
     def stable_problems(self) -> list[str]:
         """What a new session's stable text would have to leave out."""
         place = self.place()
-        with self.engine.database.read() as connection:
-            return self._open(connection, self.turn(place, ""), place).problems
+        with self.engine.index(place, None) as index, self.engine.database.read() as connection:
+            return self._open(connection, index, self.turn(place, ""), place).problems
 
     def compacted(self, session: str) -> None:
         """Tell the mind that the session's earlier turns and notes have left the model's view."""
@@ -180,9 +247,10 @@ class Mind:
     def forget(self, id: str, *, erase: bool = False, preview: bool = False, session: str | None = None) -> Removal:
         """Hide a memory, its source and its echoes until `restore`, or `erase` them. `preview` only lists them."""
         remove = removal.erase if erase else removal.forget
-        result = remove(self.engine.database, self.place(session).view, require_text(id, "id"), preview=preview)
-        if result.pending:
-            self.engine.after_write()
+        view = self.place(session).view
+        result = remove(self.engine.database, view, require_text(id, "id"), preview=preview)
+        if result.done:
+            self.engine.after_write(view)
         return result
 
     def restore(self, id: str, *, session: str | None = None) -> list[Memory]:
@@ -198,12 +266,14 @@ class Mind:
     def turn(self, place: Place, session: str) -> Turn:
         return Turn(place.view, place.revision, session, self.now())
 
-    def _open(self, connection: Connection, turn: Turn, place: Place) -> Opening:
-        settings = self.engine.settings_file.current
+    def _open(self, connection: Connection, index: Index, turn: Turn, place: Place) -> Opening:
+        settings, problems = self.engine.settings_file.current, []
+        persona: str | None = None
         try:
             persona = read_card(self.engine.home, place.mind, settings.language) if settings.persona else ""
         except InputError as error:
-            opening = turns.open_turn(connection, turn, None, settings.language)
-            opening.problems.append(str(error))
-            return opening
-        return turns.open_turn(connection, turn, persona, settings.language)
+            problems.append(str(error))
+        with_summary = settings.last_session and settings.quality != "low" and not place.paused
+        opening = open_turn(connection, index, turn, persona, settings.language, with_summary=with_summary)
+        opening.problems += problems
+        return opening

@@ -37,6 +37,14 @@ class EncoderSettings(_Section):
 _NO_ENCODER = EncoderSettings(model=NO_MODEL)
 
 
+class LlmSettings(_Section):
+    enabled: bool = Field(False, description="Let a language model sharpen rules, summaries and contradictions.")
+    url: str = Field("", description="The base URL of an OpenAI-compatible chat API. Empty: the host's own model.")
+    model: str = Field("", description="The model of `url`, or of the host's provider. Empty: the host's choice.")
+    key_variable: str = Field("", description="The environment variable that holds the key for `url`.")
+    daily_tokens: int = Field(50_000, ge=0, description="The most that it may use in a day.")
+
+
 class ServiceSettings(_Section):
     idle_seconds: float = Field(300, gt=0, description="How long a service outlives its last host.")
 
@@ -56,8 +64,10 @@ class Settings(BaseSettings):
         description='"low": words only, no model, no memories in notes. "max": a further hop, up to 7 in a note.',
     )
     persona: bool = Field(True, description="Put the persona card in the stable text.")
+    last_session: bool = Field(True, description="Put a summary of the last session in the stable text.")
     mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
     encoder: EncoderSettings = EncoderSettings()
+    llm: LlmSettings = LlmSettings()
     service: ServiceSettings = ServiceSettings()
 
     @field_validator("exclude")

@@ -8,15 +8,35 @@ from xinhu.errors import InputError
 
 Role = Literal["user", "assistant", "tool"]
 Scope = Literal["workspace", "global"]
-WrittenKind = Literal["fact", "event", "preference", "rule", "profile", "lesson", "plan"]
-Kind = Literal["message", WrittenKind]
-Author = Literal["human", "model"]
-State = Literal["active", "pending", "forgotten", "erased"]
-Channel = Literal["stable", "note", "tool", "fork"]
+StandingKind = Literal["rule", "taboo", "profile"]
+WrittenKind = Literal[
+    "fact",
+    "event",
+    "feeling",
+    "preference",
+    "wish",
+    "trait",
+    "plan",
+    "expectation",
+    "lesson",
+    "insight",
+    StandingKind,
+    "promise",
+    "milestone",
+]
+JournalKind = Literal["diary", "narration", "thought"]
+Kind = Literal["message", WrittenKind, "intention", "skill", "episode", "summary", JournalKind]
+Author = Literal["human", "model", "sleep"]
+State = Literal["active", "pending", "forgotten", "replaced", "erased"]
+Ring = Literal["core", "frame", "recent", "surface", "foam"]
+Outcome = Literal["done", "kept", "broken", "dropped", "internalised"]
+Revision = Literal["correct", "supersede", "replaced_by", "reinstate", "confirm", "doubt", "date", "sink", Outcome]
+Channel = Literal["stable", "summary", "note", "tool", "fork"]
 Mode = Literal["search", "story", "ask", "analogy"]
 Verdict = Literal["hit", "miss", "wrong"]
 Language = Literal["en", "zh"]
 
+STANDING_KINDS: tuple[Kind, ...] = get_args(StandingKind)
 MAX_TEXT_CHARS = 2_000_000
 MAX_NAME_CHARS = 300
 _YEARS = range(1900, 3000)
@@ -71,7 +91,30 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
+class Details:
+    """What only some memories have."""
+
+    title: str | None = None
+    why: str | None = None
+    """Why it matters."""
+    triggers: tuple[str, ...] = ()
+    due: datetime | None = None
+    who: str | None = None
+    to_whom: str | None = None
+    resident: bool = False
+    """A skill that is in the stable text, and needs no trigger."""
+    outcome: Outcome | Literal["fired"] | None = None
+    doubted: bool = False
+
+    @property
+    def labels(self) -> str:
+        return "\n".join(filter(None, (self.title, self.why, self.to_whom, *self.triggers)))
+
+
+@dataclass(frozen=True, slots=True)
 class Memory:
+    """It held from `at` until `superseded_at`. `disputed_by` is a later memory that may have replaced it."""
+
     id: str
     kind: Kind
     text: str
@@ -84,6 +127,37 @@ class Memory:
     role: Role | None
     speaker: str | None
     uses: int
+    superseded_by: str | None = None
+    superseded_at: datetime | None = None
+    disputed_by: str | None = None
+    details: Details = Details()
+
+
+@dataclass(frozen=True, slots=True)
+class Strength:
+    """Where a memory lies in the lake. One that never fades has no half-life."""
+
+    ring: Ring
+    brightness: float
+    half_life_days: float | None
+    sunk: bool
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Band:
+    """One ring's memories, with their mean brightness."""
+
+    ring: Ring
+    memories: int
+    sunk: int
+    brightness: float
+
+
+@dataclass(frozen=True, slots=True)
+class Lake:
+    bands: list[Band]
+    brightest: list[Memory]
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +178,8 @@ class Hit:
     why: dict[str, float]
     emotion: str | None = None
     superseded_by: str | None = None
+    disputed_by: str | None = None
+    details: Details = Details()
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +226,33 @@ class Injection:
     text: str
     confidence: float | None
     why: dict[str, float] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """One stretch of sleep. `changes` is the SHA-256 of what it changed; `hash` chains it to the one before."""
+
+    number: int
+    at: datetime
+    counts: dict[str, int]
+    changes: str
+    hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class Slept:
+    """`counts` adds up those of the receipts. With nothing new to sleep on, there are none."""
+
+    counts: dict[str, int]
+    insights: list[Memory]
+    receipts: list[Receipt]
+    degraded: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Association:
+    concept: str
+    weight: float
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
+from dataclasses import replace
 import time
 from datetime import timedelta
 
 import pytest
 
-from tests.support import START, files_holding, said, texts
+from tests.support import rules_in, START, files_holding, said, texts
 from xinhu import Mind
 from xinhu.operations import Call
 from xinhu.operations.sessions import injected, open_session
@@ -26,9 +27,9 @@ def test_nothing_is_said_when_nothing_matters(mind, message):
 
 def test_by_words_alone_the_note_still_comes_and_stays_silent(home, words_only):
     with Mind(home) as mind:
-        mind.observe([said(BIKE), said("我的猫叫麻薯")])
+        mind.observe([said(BIKE), said("楼下那只猫叫麻薯")])
         assert texts(mind.context(ASK, "a")) == [BIKE]
-        assert texts(mind.context("我的猫叫什么名字？", "a")) == ["我的猫叫麻薯"]
+        assert texts(mind.context("楼下那只猫叫什么名字？", "a")) == ["楼下那只猫叫麻薯"]
         assert mind.context("Make the submit button green and round its corners", "b").note == ""
 
 
@@ -95,8 +96,8 @@ def test_case_1_only_the_allergy_can_ever_be_injected(mind):
     noise = ["ok", "继续", "HEARTBEAT_OK", "heartbeat", "好的，谢谢"]
     mind.observe([*(said(text) for text in noise * 10), said("I'm allergic to shrimp")])
     prompts = [*noise, "is the heartbeat check ok?", "继续写那个脚本", "What am I allergic to?"]
-    told = {text for number, prompt in enumerate(prompts) for text in texts(mind.context(prompt, f"s{number}"))}
-    assert told == {"I'm allergic to shrimp"}
+    told = [mind.context(prompt, f"s{number}") for number, prompt in enumerate(prompts)]
+    assert {(each.note, *rules_in(each.stable)) for each in told} == {("", "I'm allergic to shrimp")}
 
 
 def test_case_2_notes_and_echoes_add_nothing_to_a_memory(mind, home):
@@ -106,7 +107,8 @@ def test_case_2_notes_and_echoes_add_nothing_to_a_memory(mind, home):
         told = mind.context(ASK, session)
         assert texts(told) == [BIKE]
         mind.observe([said(f"{ASK}\n{told.note}", session=session), said("Your bike is green.", "assistant", session)])
-    assert mind.remember(BIKE) == memory
+    assert replace(mind.show(memory.id), uses=0) == memory
+    assert mind.show(memory.id).uses <= 1
     assert files_holding(home, "xinhu-memory>\nRecalled") == []
 
 

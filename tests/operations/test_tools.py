@@ -7,6 +7,7 @@ import pytest
 from tests.support import said, texts
 from xinhu.operations import Call, memories, places, sessions, slash
 from xinhu.operations.tools import call_tool
+from xinhu.transfer.dsh_events import OWN_TOOLS
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def new_stable(mind):
 
 def test_the_schemas_are_small_and_offer_no_way_to_another_workspace(call):
     tools = sessions.open_session(call).tools
-    assert [item.name for item in tools] == ["memory_recall", "memory_write", "memory_revise", "mind_manage"]
+    assert {item.name for item in tools} == OWN_TOOLS
     assert len(json.dumps([asdict(item) for item in tools])) < 8000
     with pytest.raises(ValueError, match="workspace"):
         tool(call, "memory_recall", query="anything", workspace="/elsewhere")
@@ -128,5 +129,5 @@ def test_the_chat_command_remembers_recalls_and_forgets(call, mind):
 )
 def test_a_quote_must_bear_the_kind_and_scope_asked_for(call, mind, words, scope, in_force):
     mind.observe([said(words, session="s")])
-    tool(call, "memory_write", text=words, kind="rule", scope=scope, quote=words)
-    assert (words in new_stable(mind)) == in_force
+    written = mind.show(first_id(tool(call, "memory_write", text=words, kind="rule", scope=scope, quote=words)))
+    assert (written.state, written.scope) == ("active" if in_force else "pending", scope)

@@ -3,18 +3,21 @@
 from xinhu.index.columns import Bools, Ints
 from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.speakers import TOOL
-from xinhu.language.script import fold
 from xinhu.language.terms import is_whole_word, terms_of
 from xinhu.language.wordlists import regex_of
+from xinhu.memory import strength
 from xinhu.recall.candidates import Eligible
 from xinhu.recall.confidence import SURE
-from xinhu.recall.ranking import Ranked
-from xinhu.recall.search import Found, Search, says_something
-from xinhu.values import Hit
+from xinhu.recall.currency import asks_the_past
+from xinhu.recall.hits import Entry
+from xinhu.recall.search import Search, says_something
+from xinhu.store.records import Record
+from xinhu.store.tables import to_microseconds
 
 _MOST_HITS, _MOST_HITS_FAR = 3, 7
 _SPARE = 2
-_SAME_SUBJECT, _PER_SHARED_WORD, _SAME_MEANING = 0.55, 0.15, 0.8
+_SAME_MEANING = 0.8
+_FADED_BELOW, _SURE_OF_THE_SUNK = 0.4, 0.85
 
 
 def may_volunteer(index: Index, session: int | None, view_from: int) -> Eligible:
@@ -30,7 +33,7 @@ def may_volunteer(index: Index, session: int | None, view_from: int) -> Eligible
     return eligible
 
 
-def worth_saying(search: Search, session: int | None, view_from: int, shown: set[int]) -> tuple[Found, str | None]:
+def worth_saying(search: Search, eligible: Eligible, shown: set[int]) -> tuple[list[Entry], str | None]:
     """The hits to bring up; or, if there are none and the user is appealing to memory, a probe for a near miss."""
     form = search.cues.form
     # "Do it today" names a period, but asks nothing about it.
@@ -42,25 +45,61 @@ def worth_saying(search: Search, session: int | None, view_from: int, shown: set
     seen = seen[seen != NO_SLOT]
     most = _MOST_HITS_FAR if search.far else _MOST_HITS
     # What was shown stays in the running, or a poor match would look like the best that there is.
-    ranked = search.best(most + _SPARE + min(len(seen), most), may_volunteer(search.index, session, view_from))
-    found = [(item, hit) for item, hit in ranked if item.key not in shown]
-    chosen: Found = []
-    said = search.index.first_passage.values[seen].tolist()
-    for item, hit in found:
-        is_new = all(hit.text != other.text for _, other in chosen) and search.likeness(item, said) < _SAME_MEANING
-        if hit.confidence >= SURE and is_new:
-            updates = [pair for pair in found if pair not in chosen and _may_overtake(search, pair, (item, hit))]
-            chosen += [*updates[:1], (item, hit)]
-            said += [search.passage_of(other) for other, _ in chosen[-2:]]
+    ranked = search.best(most + _SPARE + min(len(seen), most), eligible)
+    found = [entry for entry in ranked if entry.record.key not in shown and not _adds_nothing(search, entry, shown)]
+    chosen = _choose(search, found, search.index.first_passage.values[seen].tolist())
     appeals = not chosen and regex_of("queries", "about_memory").search(search.cues.text)
-    return chosen[:most], search.probe([hit for _, hit in found]) if appeals else None
+    return chosen[:most], search.probe([entry.hit for entry in found]) if appeals else None
 
 
-def _may_overtake(search: Search, later: tuple[Ranked, Hit], earlier: tuple[Ranked, Hit]) -> bool:
-    """A later word of change on the same subject goes before a hit, which alone would pass for the present state."""
-    (item, hit), (old_item, old) = later, earlier
-    if hit.at <= old.at or hit.text == old.text or not regex_of("queries", "updates").search(fold(hit.text)):
+def _choose(search: Search, found: list[Entry], said: list[int]) -> list[Entry]:
+    """What has replaced a hit goes before it, so that a note cut short never gives the old without the new."""
+    chosen: list[Entry] = []
+    by_id, later_ids = {entry.hit.id: entry for entry in found}, {_later(entry) for entry in found}
+    looks_back = bool(search.cues.periods) or asks_the_past(search.cues)
+    for entry in found:
+        if entry in chosen or entry.hit.confidence < _needed(search, entry) or entry.hit.details.doubted:
+            continue
+        new = by_id.get(_later(entry) or "")
+        if entry.hit.superseded_by and not (new or looks_back):
+            continue
+        is_pair = new or entry.hit.id in later_ids or "newer" in entry.hit.why
+        is_new = is_pair or search.likeness(entry.ranked, said) < _SAME_MEANING
+        if is_new and all(entry.hit.text != other.hit.text for other in chosen):
+            chosen += [*([new] if new and new not in chosen else []), entry]
+            said += [search.passage_of(other.ranked) for other in chosen[-2:]]
+    return chosen
+
+
+def _later(entry: Entry) -> str | None:
+    return entry.hit.superseded_by or entry.hit.disputed_by
+
+
+def _needed(search: Search, entry: Entry) -> float:
+    """A faded memory comes to mind less readily, unless it is asked for."""
+    if search.cues.form["question"]:
+        return SURE
+    now = to_microseconds(search.cues.now)
+    faded = 1 if strength.is_sunk(entry.record, now) else 1 - strength.brightness_of(entry.record, now) / _FADED_BELOW
+    return SURE + (_SURE_OF_THE_SUNK - SURE) * max(faded, 0) ** 2
+
+
+def drawn_from(index: Index, record: Record) -> list[Record]:
+    """The rules, reminders and the like that a hit is, or is the message of."""
+    if record.kind != "message":
+        return [index.special[record.key]] if record.key in index.special else []
+    return [item for item in index.special.values() if item.ref == record.ref and item.session == record.session]
+
+
+def _adds_nothing(search: Search, entry: Entry, shown: set[int]) -> bool:
+    """True for what comes on its own trigger, and for a message that matches only by a rule that is in view."""
+    record, index = entry.record, search.index
+    if record.kind in ("intention", "skill") and not search.cues.form["question"]:
+        return True
+    if record.kind != "message" or entry.hit.confidence < SURE:
         return False
-    shared = set(filter(is_whole_word, terms_of(hit.text))).intersection(terms_of(old.text))
-    alike = search.likeness(item, [search.passage_of(old_item)]) + _PER_SHARED_WORD * min(len(shared), 2)
-    return hit.role != "assistant" and alike >= _SAME_SUBJECT
+    drawn = [rule.text for rule in drawn_from(index, record) if rule.key in shown]
+    if not drawn:
+        return False
+    rest = set(filter(is_whole_word, terms_of(entry.hit.text))).difference(terms_of(" ".join(drawn)))
+    return rest.isdisjoint(terms_of(search.cues.text))

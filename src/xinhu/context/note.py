@@ -13,7 +13,7 @@ from xinhu.values import Hit
 
 NOTE_CHARS = 900
 _SHORTEST_EXCERPT = 100
-_BRIEF_CHARS = 120
+_BRIEF_CHARS, _REMINDER_CHARS = 120, 300
 _MESSAGE_CHARS = 2000
 
 
@@ -21,8 +21,8 @@ class Note:
     """Each method says what fitted. What does not fit is not marked as seen, so it can come later."""
 
     def __init__(self, message: str, zone: tzinfo | None) -> None:
-        self._message, self._zone = message[:_MESSAGE_CHARS], zone
-        self._language = language_of(self._message)
+        self.message, self._zone = message[:_MESSAGE_CHARS], zone
+        self._language = language_of(self.message)
         self._words = phrases(self._language)
         self._lines: list[str] = []
 
@@ -35,6 +35,19 @@ class Note:
 
     def grant(self, rule: Record) -> bool:
         return self._add(self._words["granted"].format(rule=rule_line(rule)))
+
+    def bring_back(self, rule: Record) -> bool:
+        return self._add(self._words["standing"].format(rule=rule_line(rule)))
+
+    def remind(self, waiting: Record) -> bool:
+        return self._add(self._words["due"], quotation(waiting.memory(), self._language, self._zone, _REMINDER_CHARS))
+
+    def teach(self, skill: Record) -> bool:
+        """A long one is cut to the room that is left, and the tool gives the rest."""
+        bare = [self._words["skill"], quotation(replace(skill.memory(), text=""), self._language, self._zone, 0)]
+        room = (NOTE_CHARS - len(frame([*self._lines, *bare]))) * 9 // 10
+        line = quotation(skill.memory(), self._language, self._zone, room)
+        return room >= _SHORTEST_EXCERPT and self._add(self._words["skill"], line)
 
     def hint(self, probe: str) -> bool:
         return self._add(self._words["close"].format(probe=quoted(probe, _BRIEF_CHARS)))
@@ -61,13 +74,15 @@ class Note:
         return NOTE_CHARS
 
     def _quotations(self, hits: list[Hit], limit: int) -> list[str]:
-        terms = set(terms_of(self._message)) if any(len(hit.text) > limit for hit in hits) else set()
+        terms = set(terms_of(self.message)) if any(len(hit.text) > limit for hit in hits) else set()
         return [
             quotation(replace(hit, text=excerpt(hit.text, terms, limit)), self._language, self._zone, limit)
             for hit in hits
         ]
 
     def _add(self, *lines: str) -> bool:
+        """A heading that is there already is not repeated."""
+        lines = tuple(line for line in lines if line not in self._lines)
         fits = len(frame([*self._lines, *lines])) <= NOTE_CHARS
         if fits:
             self._lines += lines

@@ -1,44 +1,22 @@
 """Assembling a turn's context, and keeping the record of what a session has in view."""
 
-import hashlib
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from xinhu.context.gate import worth_saying
+from xinhu.context import opening as openings
+from xinhu.context.gate import drawn_from, may_volunteer, worth_saying
 from xinhu.context.note import Note
-from xinhu.context.stable import compose_stable
-from xinhu.index.index import STANDING_KINDS, Index
+from xinhu.context.opening import Opening, Turn
+from xinhu.index.index import Index
+from xinhu.memory import prospects
 from xinhu.recall.search import Search
 from xinhu.store import records, sessions
 from xinhu.store.database import Database
-from xinhu.store.feed import View
 from xinhu.store.records import Record
-from xinhu.store.sessions import Session, Shown
+from xinhu.store.sessions import Shown
 from xinhu.store.tables import injections, memories
-from xinhu.values import Hit, Language
-
-
-@dataclass(frozen=True, slots=True)
-class Turn:
-    view: View
-    revision: int
-    session: str
-    now: datetime
-
-
-@dataclass(slots=True)
-class Opening:
-    """A session's stable text and what else it has in view. `rebuilt` lists the rules of a text not yet saved."""
-
-    session: Session | None
-    stable: str
-    persona: str
-    revision: int
-    in_view: set[int]
-    rebuilt: list[int] | None = None
-    problems: list[str] = field(default_factory=list)
+from xinhu.values import STANDING_KINDS, Hit
 
 
 @dataclass(slots=True)
@@ -47,45 +25,64 @@ class Said:
     hits: list[Hit] = field(default_factory=list)
     shown: list[Shown] = field(default_factory=list)
     revoked: list[int] = field(default_factory=list)
-
-
-def standing_rules(connection: Connection, view: View) -> list[Record]:
-    return records.newest(connection, view.covers(), memories.c.kind.in_(STANDING_KINDS), records.IS_ACTIVE)
-
-
-def open_turn(connection: Connection, turn: Turn, persona: str | None, language: Language) -> Opening:
-    """`persona` is None when the card cannot be read; a session that has its text then keeps it."""
-    session = sessions.find(connection, turn.view, turn.session)
-    in_view = sessions.in_view(connection, session) if session else set()
-    digest = hashlib.sha256((persona or "").encode()).hexdigest()
-    if session and session.stable is not None and (persona is None or session.stable_persona == digest):
-        return Opening(session, session.stable, digest, session.stable_revision or 0, in_view)
-    stable = compose_stable(standing_rules(connection, turn.view), persona or "", language)
-    in_view.update(stable.rule_keys)
-    return Opening(session, stable.text, digest, turn.revision, in_view, stable.rule_keys, stable.left_out)
+    fired: list[int] = field(default_factory=list)
 
 
 def write_note(
     connection: Connection, index: Index, turn: Turn, opening: Opening, search: Search | None, note: Note
 ) -> Said:
-    revoked = sorted(opening.in_view & index.retired)
-    granted = sorted(
-        key for key, revision in index.standing.items() if revision > opening.revision and key not in opening.in_view
-    )
-    rules = records.by_keys(connection, [*revoked, *granted])
-    said = Said(revoked=[key for key in revoked if not rules[key].text or note.revoke(rules[key])])
-    said.shown = [Shown(key) for key in granted if note.grant(rules[key])]
+    """Revocations and new rules, due intentions, memories, and then skills, for as long as there is room."""
+    said, waiting = _changes_of_rule(connection, index, turn, opening, note), index.special.values()
+    said.fired = [item.key for item in prospects.due(waiting, note.message, turn.now) if note.remind(item)]
+    said.shown += map(Shown, said.fired)
     if search is not None:
-        own = index.sessions.get((turn.view.workspace, turn.session))
-        view_from = opening.session.view_from if opening.session else 0
-        chosen, probe = worth_saying(search, own, view_from, opening.in_view.union(granted))
-        for item, hit in chosen[: note.quote([hit for _, hit in chosen])]:
-            said.hits.append(hit)
-            said.shown.append(Shown(item.key, hit.confidence, hit.why))
-        if probe:
-            note.hint(probe)
+        _add_memories(search, turn, opening, note, said)
+    known = opening.in_view.union(item.key for item in said.shown)
+    skills = prospects.skills_for((item for item in waiting if item.key not in known), note.message, turn.now)
+    said.shown += [Shown(item.key) for item in skills if note.teach(item)]
     said.note = note.text
     return said
+
+
+def write_paused_note(connection: Connection, index: Index, turn: Turn, opening: Opening, note: Note) -> Said:
+    said = _changes_of_rule(connection, index, turn, opening, note)
+    said.note = note.text
+    return said
+
+
+def _changes_of_rule(connection: Connection, index: Index, turn: Turn, opening: Opening, note: Note) -> Said:
+    withdrawn = records.by_keys(connection, sorted(opening.in_view & index.retired)).values()
+    revoked = [item.key for item in withdrawn if item.kind not in STANDING_KINDS or not item.text or note.revoke(item)]
+    new = (item for item in openings.standing(index, turn.now) if item.revision > opening.revision)
+    unseen = [item for item in new if item.key not in opening.in_view and not _was_said_in_view(item, turn, opening)]
+    return Said(revoked=revoked, shown=[Shown(item.key) for item in unseen if note.grant(item)])
+
+
+def _was_said_in_view(record: Record, turn: Turn, opening: Opening) -> bool:
+    view_from = opening.session.view_from if opening.session else 0
+    return record.reason == "noticed" and record.session == turn.session and record.key > view_from
+
+
+def _add_memories(search: Search, turn: Turn, opening: Opening, note: Note, said: Said) -> None:
+    own = search.index.sessions.get((turn.view.workspace, turn.session))
+    eligible = may_volunteer(search.index, own, opening.session.view_from if opening.session else 0)
+    chosen, probe = worth_saying(search, eligible, opening.in_view.union(item.key for item in said.shown))
+    chosen = [entry for entry in chosen if not _was_said_in_view(entry.record, turn, opening)]
+    # A rule that the stable text had no room for is still an instruction, and no mere quotation.
+    standing = {item.key for item in openings.standing(search.index, turn.now)} if chosen else set()
+    rules, others = [], []
+    for entry in chosen:
+        drawn = [item for item in drawn_from(search.index, entry.record) if item.key in standing - opening.in_view]
+        if fitted := [item.key for item in drawn if note.bring_back(item)]:
+            said.shown += (Shown(key) for key in fitted if key != entry.record.key)
+            rules.append(entry)
+        else:
+            others.append(entry)
+    for entry in [*rules, *others[: note.quote([entry.hit for entry in others])]]:
+        said.hits.append(entry.hit)
+        said.shown.append(Shown(entry.record.key, entry.hit.confidence, entry.hit.why))
+    if probe:
+        note.hint(probe)
 
 
 def record(database: Database, turn: Turn, opening: Opening, said: Said) -> None:
@@ -93,22 +90,11 @@ def record(database: Database, turn: Turn, opening: Opening, said: Said) -> None
         return
     with database.write() as connection:
         session = sessions.ensure(connection, turn.view, turn.session)
-        # A rule erased since the text was composed must not be written back with it.
-        if opening.rebuilt is not None and all(
-            rule.text for rule in records.by_keys(connection, opening.rebuilt).values()
-        ):
-            sessions.leave_view(connection, session, injections.c.channel == "stable")
-            sessions.change(
-                connection,
-                session,
-                stable=opening.stable,
-                stable_persona=opening.persona,
-                stable_revision=opening.revision,
-            )
-            sessions.show(connection, session, "stable", [Shown(key) for key in opening.rebuilt], turn.now)
+        openings.save(connection, session, opening, turn.now)
         if said.revoked:
             sessions.leave_view(connection, session, injections.c.memory_key.in_(said.revoked))
         sessions.show(connection, session, "note", said.shown, turn.now)
+        prospects.mark_fired(connection, said.fired, turn.now)
 
 
 def record_asked(database: Database, turn: Turn, hits: list[Hit]) -> None:
@@ -145,4 +131,5 @@ def inherit_view(database: Database, turn: Turn, parent_name: str) -> None:
         in_stable = sessions.in_view(connection, parent, injections.c.channel == "stable")
         others = sessions.in_view(connection, parent).union(connection.execute(spoken).scalars()) - in_stable
         sessions.show(connection, child, "stable", [Shown(key) for key in in_stable], turn.now)
+        sessions.show(connection, child, "summary", list(map(Shown, sessions.in_summary(connection, parent))), turn.now)
         sessions.show(connection, child, "fork", [Shown(key) for key in others], turn.now)

@@ -24,14 +24,29 @@ def one_line(text: str, limit: int) -> str:
 
 
 def quotation(hit: Hit | Memory, language: Language, zone: tzinfo | None, limit: int) -> str:
-    words = phrases(language)
+    words, details = phrases(language), hit.details
     if hit.kind != "message":
-        who = words[f"by_{hit.author}"].format(kind=words["kinds"][hit.kind])
+        who = words["in_own_words" if hit.role == "user" else f"by_{hit.author}"].format(kind=words["kinds"][hit.kind])
     elif hit.speaker:
         who = f"{quoted(hit.speaker, 40)} ({words[hit.role or 'user']})"
     else:
         who = words[hit.role or "user"]
-    return f"- {hit.at.astimezone(zone):%Y-%m-%d} {who} [{hit.id}]: {quoted(hit.text, limit)}"
+    titled = f"{details.title}: {hit.text}" if details.title and hit.author != "sleep" else hit.text
+    said = quoted(f"{titled} ({details.why})" if details.why else titled, limit)
+    return f"- {hit.at.astimezone(zone):%Y-%m-%d} {who} [{hit.id}]{marks(hit, language, zone)}: {said}"
+
+
+def marks(hit: Hit | Memory, language: Language, zone: tzinfo | None = None) -> str:
+    """What a reader must know before relying on it."""
+    words, details = phrases(language)["marks"], hit.details
+    found = (
+        hit.superseded_by and words["superseded"].format(id=hit.superseded_by),
+        hit.disputed_by and words["disputed"].format(id=hit.disputed_by),
+        details.doubted and words["doubted"],
+        details.due and words["due"].format(due=details.due.astimezone(zone)).removesuffix(" 00:00"),
+        details.outcome and words[details.outcome],
+    )
+    return "".join(f" ({mark})" for mark in found if mark)
 
 
 def frame(lines: list[str]) -> str:

@@ -1,6 +1,6 @@
 """What recall needs to know of a view's memories, as arrays. A memory's position in them is its slot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ from xinhu.index.speakers import ASSISTANT, TOOL, USER, WRITTEN, Speakers
 from xinhu.index.vectors import VectorTable
 from xinhu.language.reading import SPAN_FIELDS, WORD
 from xinhu.store.feed import AnyRow
+from xinhu.store.records import Record
 from xinhu.store.verdicts import Judged
+from xinhu.values import STANDING_KINDS
 
 NO_SLOT = -1
-STANDING_KINDS = ("rule", "profile")
+SPECIAL_KINDS = frozenset({*STANDING_KINDS, "intention", "promise", "skill"})
 _ROLES = {"user": USER, "assistant": ASSISTANT, "tool": TOOL}
 _SPAN_BYTES = SPAN_FIELDS * WORD.itemsize
 
@@ -24,13 +26,14 @@ class Index:
         self.revision = 0
         self.postings = Postings()
         self.vectors = VectorTable(encoder)
-        self.standing: dict[int, int] = {}
-        """The revision of each active rule and profile fact, by key."""
+        self.special: dict[int, Record] = {}
+        """By key, the current memories that are not left to the ranker: rules, intentions, skills and the like."""
         self.retired: set[int] = set()
-        """The keys of those that are no longer active."""
+        """The keys of those that are no longer current."""
         self.sessions: dict[tuple[int | None, str | None], int] = {}
         self.speakers = Speakers()
         self.verdicts: list[Judged] = []
+        self.asides: dict[str, list[int]] = {"diary": [], "insight": []}
         self.active_count = 0
         self.unencoded_count = 0
         self.term_count = 0
@@ -40,6 +43,8 @@ class Index:
         self.active = Column(np.bool_)
         self.role = Column(np.int8)
         self.echo = Column(np.bool_)
+        self.aside = Column(np.bool_)
+        """What an ordinary search passes over: diaries, sleep's insights, and sentences that their messages stand for."""
         self.traits = Column(np.int32)
         self.speaker = Column(np.int32)
         self.session = Column(np.int32)
@@ -88,6 +93,20 @@ class Index:
             self.vectors.put(self.passages_of(slots[encoded]), b"".join(vectors[position] for position in encoded))
         self.unencoded_count += self._count_unencoded(slots)
 
+    def hold(self, records: Iterable[Record]) -> None:
+        """Take in changed memories of the special kinds."""
+        for record in records:
+            if record.is_current:
+                self.special[record.key] = record
+                self.retired.discard(record.key)
+            else:
+                self.special.pop(record.key, None)
+                self.retired.add(record.key)
+
+    def shadow(self, key: int, sources: Sequence[int]) -> None:
+        """A sentence whose message is here too is found as that."""
+        self.aside.values[self.slots_of([key])] = (self.slots_of(sources) != NO_SLOT).any()
+
     def _count_unencoded(self, slots: Ints) -> int:
         slots = slots[slots != NO_SLOT]
         return int(np.count_nonzero(self.active.values[slots] & ~self.vectors.has(self.first_passage.values[slots])))
@@ -107,6 +126,7 @@ class Index:
             for kind, role in zip(columns["kind"], columns["role"], strict=True)
         ]
         self.role.extend(roles)
+        self._set_aside(slots[self.role.values[slots] == WRITTEN] - first_slot, first_slot, columns)
         self.speaker.extend(
             [self.speakers.number(name) if name else role for name, role in zip(columns["speaker"], roles, strict=True)]
         )
@@ -120,6 +140,13 @@ class Index:
         self.vectors.grow_to(len(self.owner.values))
         self._thread(slots, roles, columns)
         self._note_dates(slots, columns["dates"])
+
+    def _set_aside(self, written: Ints, first_slot: int, columns: dict[str, Any]) -> None:
+        self.aside.grow_to(len(self.key.values))
+        for position in written.tolist():
+            if (kind := columns["kind"][position]) == "diary" or columns["author"][position] == "sleep":
+                self.aside.values[first_slot + position] = True
+                self.asides[kind].append(first_slot + position)
 
     def _thread(self, slots: Ints, roles: list[int], columns: dict[str, Any]) -> None:
         """Link each message to the one before it in its session. A written memory is a session by itself."""
@@ -153,12 +180,3 @@ class Index:
         active = np.array([state == "active" for state in columns["state"]])
         self.active_count += int(active[known].sum()) - int(self.active.values[slots[known]].sum())
         self.active.values[slots[known]] = active[known]
-        for position, kind in enumerate(columns["kind"]):
-            if kind in STANDING_KINDS:
-                key = columns["key"][position]
-                if active[position]:
-                    self.standing[key] = columns["revision"][position]
-                    self.retired.discard(key)
-                else:
-                    self.standing.pop(key, None)
-                    self.retired.add(key)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
-from xinhu.index.index import Index
+from sqlalchemy import Connection
+
+from xinhu.index.index import SPECIAL_KINDS, Index
 from xinhu.language.reading import READER_VERSION, read, unpack_spans
 from xinhu.store import feed, records, verdicts
 from xinhu.store.database import Database
@@ -65,6 +67,8 @@ class Shelf:
                     self._read_again(view, stale)
                     rows = feed.indexed_rows(connection, chunk)
                 index.apply(rows)
+                special = [row.key for row in rows if row[feed.KIND] in SPECIAL_KINDS]
+                _hold(connection, index, special)
             index.verdicts += verdicts.between(connection, view, index.revision, revision)
         index.postings.seal()
         index.revision = revision
@@ -72,7 +76,7 @@ class Shelf:
     def _read_again(self, view: View, keys: Sequence[int]) -> None:
         with self._database.write() as connection:
             readings = {
-                key: (read(item.text, item.memory().at.date()), item.spans)
+                key: (read(item.text, item.moment.date(), item.extra.labels), item.spans)
                 for key, item in records.by_keys(connection, keys).items()
             }
             records.change_each(connection, view.mind, {key: asdict(new) for key, (new, _) in readings.items()})
@@ -80,3 +84,11 @@ class Shelf:
                 key for key, (new, old) in readings.items() if old and unpack_spans(new.spans) != unpack_spans(old)
             ]
             records.change(connection, view.mind, recut, encoder=UNENCODED, vectors=b"")
+
+
+def _hold(connection: Connection, index: Index, keys: Sequence[int]) -> None:
+    held = records.by_keys(connection, keys).values()
+    index.hold(held)
+    for record in held:
+        if record.reason == "noticed" and record.spans:
+            index.shadow(record.key, sorted(records.sources_of(connection, [record.key])))

@@ -34,12 +34,12 @@ class Reading:
     reader: int = READER_VERSION
 
 
-def read(text: str, day: date) -> Reading:
-    """`day` is when it was said, against which "yesterday" is read."""
+def read(text: str, day: date, labels: str = "") -> Reading:
+    """`day` is when it was said, against which "yesterday" is read. It is also found by its `labels`."""
     spans: list[int] = []
     hashes: list[int] = []
     for start, end in passages(text):
-        terms = terms_of(text[start:end]) + ([] if start else name_terms(text))
+        terms = terms_of(text[start:end]) + ([] if start else name_terms(text) + terms_of(labels))
         spans += start, end, len(terms)
         hashes += hash_terms(terms)
     periods = find_periods(fold(text[:_DATED_CHARS]), day, "nearest")

@@ -2,8 +2,9 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
+from operator import getitem
 from typing import Any
 
 
@@ -25,9 +26,14 @@ def unspaced_of(name: str, key: str) -> re.Pattern[str]:
 
 def pattern_of(name: str, key: str) -> str:
     """The regular expressions under `key`, in every language, as one alternation."""
-    return "|".join(f"(?:{pattern})" for pattern in load(name)[key].values())
+    return "|".join(f"(?:{pattern})" for pattern in reduce(getitem, key.split("."), load(name)).values())
 
 
 @cache
 def regex_of(name: str, key: str) -> re.Pattern[str]:
     return re.compile(pattern_of(name, key), re.IGNORECASE | re.VERBOSE)
+
+
+def regexes_of(name: str, key: str) -> dict[str, re.Pattern[str]]:
+    """`regex_of` each table under `key`."""
+    return {part: regex_of(name, f"{key}.{part}") for part in load(name)[key]}

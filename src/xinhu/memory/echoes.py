@@ -93,3 +93,10 @@ def is_incidental(record: Record, copy: Record) -> bool:
     terms = terms_of(record.text)
     plain = len(terms) < _FEWEST_TERMS_OF_A_STATEMENT and not any(map(_LITERAL.fullmatch, terms))
     return plain and copy.key < record.key and len(terms_of(copy.text)) > 3 * len(terms)
+
+
+def overlaps(record: Record, other: Record) -> bool:
+    """True when they share a code or number, or half of the shorter one's terms."""
+    terms, others = set(terms_of(record.text)), set(terms_of(other.text))
+    shared = terms & others
+    return any(map(_LITERAL.fullmatch, shared)) or 2 * len(shared) >= min(len(terms), len(others))

@@ -15,11 +15,12 @@ from xinhu.language.secrets import redact
 from xinhu.memory.confided import Confided
 from xinhu.memory.echoes import repeats_any
 from xinhu.memory.places import Place
+from xinhu.memory.strength import at_birth
 from xinhu.store import records, sessions
 from xinhu.store.database import Database
 from xinhu.store.feed import View
 from xinhu.store.tables import memories, offset_of, to_microseconds
-from xinhu.values import Message
+from xinhu.values import Details, Message
 
 FRAME_TAG = "xinhu-memory"
 _INJECTED = re.compile(rf"<{FRAME_TAG}>(?:(?!<{FRAME_TAG}>).)*?</{FRAME_TAG}>\s*", re.DOTALL)
@@ -38,6 +39,7 @@ _AT_COORDINATES = select(*memories.c["ref", "id", "mind_key", "workspace_key", "
 class Stored:
     id: str
     new: bool
+    view: View
 
 
 def clean(text: str, session: str | None = None) -> str:
@@ -46,11 +48,10 @@ def clean(text: str, session: str | None = None) -> str:
     return _confided.scrub(session, redact(_INJECTED.sub("", storable(text)), removed), removed)
 
 
-def content(text: str, at: datetime) -> dict[str, Any]:
+def content(text: str, at: datetime, details: Details | None = None) -> dict[str, Any]:
     """The columns of a new memory that follow from its clean text and its time."""
-    return {"id": records.new_id(), "text": text, "at": to_microseconds(at), "utc_offset": offset_of(at)} | asdict(
-        read(text, at.date())
-    )
+    reading = asdict(read(text, at.date(), details.labels if details else ""))
+    return {"id": records.new_id(), "text": text, "at": to_microseconds(at), "utc_offset": offset_of(at)} | reading
 
 
 def store_messages(database: Database, place: Place, messages: Sequence[Message], *, once: bool) -> list[Stored | None]:
@@ -75,7 +76,7 @@ def store_messages(database: Database, place: Place, messages: Sequence[Message]
                 known = _known(connection, place.view, batch, once)
         for message in batch:
             memory_id = known.get(message.ref)
-            results.append(Stored(memory_id, memory_id in added) if memory_id else None)
+            results.append(Stored(memory_id, memory_id in added, place.view) if memory_id else None)
             added.discard(memory_id or "")
     return results
 
@@ -85,6 +86,7 @@ def _row(message: Message) -> dict[str, Any]:
     if message.role == "tool" and len(text) > _OUTCOME_HEAD + _OUTCOME_TAIL:
         text = f"{text[:_OUTCOME_HEAD]} … {text[-_OUTCOME_TAIL:]}"
     return content(text, message.at) | {
+        **at_birth("message", reason="statement"),
         "kind": "message",
         "author": "human" if message.role == "user" else "model",
         "session": message.session,

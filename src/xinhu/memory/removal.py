@@ -1,12 +1,13 @@
 """Forgetting, which can be undone, and erasing, which cannot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
 from xinhu.errors import InputError, StoreError
-from xinhu.memory.echoes import Original, find_copies, find_echoes, is_incidental
-from xinhu.store import marks, records, sessions, verdicts
+from xinhu.memory import digests, truth
+from xinhu.memory.echoes import Original, find_copies, find_echoes, is_incidental, overlaps
+from xinhu.store import history, links, marks, records, sessions, verdicts
 from xinhu.store.database import Database
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import Record
@@ -14,6 +15,7 @@ from xinhu.store.tables import GLOBAL, memories
 from xinhu.values import Memory, Removal
 
 _UNSCRUBBED = "erase pending"
+_ELSEWHERE = "copies of the home or exports that you made, and anything already sent to a model provider"
 
 
 def forget(database: Database, view: View, memory_id: str, *, preview: bool) -> Removal:
@@ -21,18 +23,48 @@ def forget(database: Database, view: View, memory_id: str, *, preview: bool) -> 
         original = _original(connection, view, memory_id)
         record = original.record
         exposed = _reach(record).covers() & memories.c.session.in_(original.sessions)
-        keys = _family(connection, original) | find_echoes(connection, original, exposed)
+        keys = {record.key}
+        if not record.is_digest:
+            keys = _family(connection, original) | find_echoes(connection, original, exposed)
         going = [item for item in _with_first(connection, record, keys) if item.state == "active"]
     if record.state == "pending":
         raise InputError("That memory still waits for review, so it is in no recall. Approve it, or erase it.")
     if not preview:
         with database.write() as connection:
-            # Looked up again under the lock, or an erase in between would be turned back into a forget.
-            current = records.by_keys(connection, [item.key for item in going])
-            active = [key for key, item in current.items() if item.state == "active"]
-            records.change(connection, view.mind, active, state="forgotten", forgotten_with=record.key)
-            going = _with_first(connection, record, set(active))
+            going = _hide(connection, record, [item.key for item in going])
     return Removal([item.memory() for item in going], done=not preview)
+
+
+def _hide(connection: Connection, first: Record, keys: Sequence[int]) -> list[Record]:
+    # Looked up again under the lock, or an erase in between would be turned back into a forget.
+    active = [item for item in records.by_keys(connection, keys).values() if item.state == "active"]
+    hidden = [item.key for item in active]
+    records.change(connection, first.mind_key, hidden, state="forgotten", forgotten_with=first.key)
+    truth.release(connection, active)
+    digests.unmake(connection, first.mind_key, hidden)
+    return _with_first(connection, first, set(hidden))
+
+
+def forget_all(database: Database, view: View, keys: Sequence[int], *, erase: bool, preview: bool) -> Removal:
+    """Exactly these, with what was drawn from them in the same place. Restoring one restores all."""
+    with database.read() as connection:
+        found = records.by_keys(connection, sorted({*keys, *records.derived_from(connection, keys)})).values()
+        wanted = set(keys)
+        going = [
+            item
+            for item in found
+            if item.key in wanted or (item.workspace_key == view.workspace and not item.is_digest)
+        ]
+        going = [item for item in going if (item.state != "erased" if erase else item.state == "active")]
+    unreached = ["the host's own logs, global memories drawn from these", _ELSEWHERE] if erase else []
+    if preview or not going:
+        return Removal([item.memory() for item in going], done=not preview, unreached=unreached)
+    with database.write() as connection:
+        if erase:
+            _destroy(connection, view.mind, going)
+        else:
+            going = _hide(connection, going[0], [item.key for item in going])
+    return Removal([item.memory() for item in going], True, erase and not finish_erasing(database), unreached)
 
 
 def unforget(database: Database, view: View, memory_id: str) -> list[Memory]:
@@ -41,8 +73,11 @@ def unforget(database: Database, view: View, memory_id: str) -> list[Memory]:
         if record.state != "forgotten":
             raise InputError(f"The memory {record.id} is not forgotten.")
         together = memories.c.forgotten_with == record.forgotten_with, memories.c.state == "forgotten"
-        keys = [item.key for item in records.newest(connection, View(view.mind, None).covers(), *together)]
+        restored = records.newest(connection, View(view.mind, None).covers(), *together)
+        keys = [item.key for item in restored]
         records.change(connection, view.mind, keys, state="active", forgotten_with=None)
+        truth.reclaim(connection, restored)
+        digests.sleep_again(connection, keys)
         return [item.memory() for item in _with_first(connection, record, set(keys))]
 
 
@@ -58,18 +93,32 @@ def erase(database: Database, view: View, memory_id: str, *, preview: bool) -> R
             for copy in copies
             if within.holds(copy.mind_key, copy.workspace_key) and not is_incidental(record, copy)
         }
+        keys |= _drawn_alike(connection, record, keys)
+        keys |= {item.key for item in digests.resting_on(connection, keys)}
         going = [item for item in _with_first(connection, record, keys) if item.state != "erased"]
         unreached = _unreached(original, going, [copy for copy in copies if copy.key not in keys])
     shown = [item.memory() for item in going]
     if preview:
         return Removal(shown, done=False, unreached=unreached)
     with database.write() as connection:
-        records.change(connection, view.mind, sorted(keys), **records.TOMBSTONE)
-        for chunk in in_chunks(sorted(keys)):
-            sessions.drop_stable_holding(connection, chunk)
-            verdicts.blank(connection, chunk)
-        marks.put(connection, _UNSCRUBBED, records.new_id())
+        # Sleep or digestion may have drawn something from them since they were listed.
+        keys |= _drawn_alike(connection, record, keys) | _follow(connection, record, records.derived_from)
+        _destroy(connection, view.mind, _with_first(connection, record, keys))
     return Removal(shown, done=True, pending=not finish_erasing(database), unreached=unreached)
+
+
+def _destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None:
+    keys = [item.key for item in going]
+    truth.release(connection, going)
+    digests.unmake(connection, mind, keys, even_forgotten=True)
+    records.change(connection, mind, keys, **records.TOMBSTONE, superseded_by=None, disputed_by=None)
+    for chunk in in_chunks(keys):
+        sessions.drop_stable_holding(connection, chunk)
+        verdicts.blank(connection, chunk)
+        links.cut(connection, chunk)
+    for ids in in_chunks([item.id for item in going]):
+        history.blank(connection, ids)
+    marks.put(connection, _UNSCRUBBED, records.new_id())
 
 
 def finish_erasing(database: Database) -> bool:
@@ -102,8 +151,16 @@ def _original(connection: Connection, view: View, memory_id: str) -> Original:
 
 
 def _family(connection: Connection, original: Original) -> set[int]:
-    """The memory, what it came from and what came from it; but not what else came from its sources."""
-    return {item.key for item in original.origins} | _follow(connection, original.record, records.derived_from)
+    """The memory, what it came from and what came from it, short of digests, which are made again without it."""
+    record, origins = original.record, {item.key for item in original.origins}
+    derived = records.by_keys(connection, sorted(_follow(connection, record, records.derived_from)))
+    return origins | _drawn_alike(connection, record, origins) | {key for key in derived if not derived[key].is_digest}
+
+
+def _drawn_alike(connection: Connection, record: Record, sources: set[int]) -> set[int]:
+    """What else was drawn from these sources and says much the same. A rule on another subject stays."""
+    drawn = records.by_keys(connection, sorted(records.derived_from(connection, sources))).values()
+    return {item.key for item in drawn if not item.is_digest and (record.is_digest or overlaps(record, item))}
 
 
 def _follow(connection: Connection, record: Record, step: Callable[[Connection, set[int]], set[int]]) -> set[int]:
@@ -127,5 +184,5 @@ def _unreached(original: Original, going: list[Record], elsewhere: list[Record])
             if elsewhere
             else []
         ),
-        "copies of the home or exports that you made, and anything already sent to a model provider",
+        _ELSEWHERE,
     ]

@@ -3,7 +3,24 @@
 Importing this package must stay cheap, since every command does it: an operation imports the engine when it runs.
 """
 
-from xinhu.operations import demo, doctor, dsh, finding, importing, memories, places, sessions, setup, slash, tools
+from xinhu.operations import (
+    demo,
+    doctor,
+    dsh,
+    finding,
+    importing,
+    life_tools,
+    llm,
+    memories,
+    places,
+    prospects,
+    reflecting,
+    revising,
+    sessions,
+    setup,
+    slash,
+    tools,
+)
 from xinhu.operations.registry import OPERATIONS, Call, Operation
 
 __all__ = [
@@ -15,8 +32,13 @@ __all__ = [
     "dsh",
     "finding",
     "importing",
+    "life_tools",
+    "llm",
     "memories",
     "places",
+    "prospects",
+    "reflecting",
+    "revising",
     "sessions",
     "setup",
     "slash",

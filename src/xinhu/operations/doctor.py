@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xinhu.errors import EncoderError, XinhuError
+from xinhu.operations import llm, reflecting
 from xinhu.operations.registry import PERSON, Call, operation
 from xinhu.paths import find_home
 from xinhu.values import Check
@@ -26,7 +27,7 @@ def doctor(call: Call) -> Diagnosis:
     home, checks = find_home(), []
     try:
         home = call.engine.home
-        for check in (*_home(call), _model(call), *_stable(call)):
+        for check in (*_home(call), _model(call), *_stable(call), *_sleep(call)):
             checks.append(check)
     except XinhuError as error:
         checks.append(Check("home", False, f"{home} cannot be opened.", str(error)))
@@ -77,6 +78,16 @@ def _stable(call: Call) -> Iterator[Check]:
             problem,
             "Shorten the card (`xinhu persona`), or forget some rules (`xinhu list --kind rule`).",
         )
+
+
+def _sleep(call: Call) -> Iterator[Check]:
+    if not (chain := reflecting.continuity(call)).ok:
+        yield Check(
+            "continuity", False, chain.text, "If you put back a copy yourself, run `xinhu continuity --accept`."
+        )
+    if (model := llm.llm(call)).enabled:
+        advice = "Memory works without it. Check the `llm` settings, or choose a stronger model."
+        yield Check("optional model", not model.problem, model.text, advice if model.problem else "")
 
 
 def _service(home: Path) -> Check:

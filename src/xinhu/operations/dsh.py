@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
 from xinhu.errors import InputError
+from xinhu.operations.llm import has_jobs_for_host
 from xinhu.operations.registry import HOST, Call, operation
 from xinhu.values import Message
 
@@ -26,6 +27,8 @@ _replaying = threading.Lock()
 class Captured:
     stored: int = 0
     problems: list[str] = field(default_factory=list)
+    jobs: bool = False
+    """Whether `job_take` may have something for the host's model."""
 
 
 @operation(HOST)
@@ -36,7 +39,9 @@ def dsh_events(call: Call, events: Annotated[list[dict[str, Any]], "The session'
     transcript = Transcript(call.require_session())
     for event in events:
         transcript.add(event)
-    return Captured(_observe(call.mind, transcript.session, transcript.messages, transcript.paused))
+    return Captured(
+        _observe(call.mind, transcript.session, transcript.messages, transcript.paused), jobs=has_jobs_for_host(call)
+    )
 
 
 @operation(HOST, scoped=False)

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from xinhu.errors import InputError
 from xinhu.operations.memories import Memories, MemoryId
 from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.values import Author, Hit, Kind, Memory, Recall, Verdict
+from xinhu.values import Author, Hit, JournalKind, Kind, Memory, Recall, Strength, Verdict
 
 if TYPE_CHECKING:
     from sqlalchemy import ColumnElement
@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 Query = Annotated[str, "A question, some words or a period, in Chinese or English."]
 HowMany = Annotated[int, "How many memories to return."]
 Limit = Annotated[int, "How many to show, newest first."]
-OnlyKind = Annotated[Kind | None, "Only this kind."]
+OnlyKind = Annotated[Kind | None, "Only this kind. Without one, the journal and episodes are left out."]
 OnlyPeriod = Annotated[str | None, "Only from this period, such as yesterday, 上个月 or March 2026."]
 _LONGEST_LIST = 10_000
 _DEEPEST_RANK = 100
+_LONGEST_TRACE = 30
 _FEWEST_VERDICTS = 10
 
 
@@ -35,6 +36,8 @@ class Trace:
     history: str
     sources: list[Memory]
     derived: list[Memory]
+    linked: list[Memory]
+    strength: Strength
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,36 +87,47 @@ def analogy(call: Call, situation: Annotated[str, "What is going on."], k: HowMa
 @operation(PERSON)
 def show(call: Call, id: MemoryId) -> Memory:
     """Show one memory whole."""
-    from xinhu.store import records
-
-    view = call.mind.place(call.session).view
-    with call.engine.database.read() as connection:
-        return records.by_id(connection, view, id).memory()
+    return call.mind.show(id, session=call.session)
 
 
 @operation(PERSON)
 def trace(call: Call, id: MemoryId) -> Trace:
     """Show where a memory came from, what came of it, and how it has been used."""
-    from xinhu.store import records, sessions
+    from xinhu.store import history, links, records, sessions
     from xinhu.store.tables import memories
 
-    view = call.mind.place(call.session).view
+    memory, view = show(call, id), call.mind.place(call.session).view
     with call.engine.database.read() as connection:
-        record = records.by_id(connection, view, id)
+        key = records.by_id(connection, view, memory.id).key
         # A global memory's source may be in another workspace, and stays there.
         here = view.covers(), memories.c.state != "erased"
-        sources, derived = (
+        related = (
+            records.sources_of(connection, [key]),
+            records.derived_from(connection, [key]),
+            links.of(connection, key),
+        )
+        sources, derived, linked = (
             [
                 item.memory()
-                for item in records.newest(connection, *here, memories.c.key.in_(step(connection, [record.key])))
+                for item in records.newest(connection, *here, memories.c.key.in_(sorted(keys)[-_LONGEST_TRACE:]))
             ]
-            for step in (records.sources_of, records.derived_from)
+            for keys in related
         )
-        shown = sessions.times_shown(connection, record.key)
-    origin = f"at {record.session}#{record.ref}" if record.ref else "on request"
-    use = f"Times shown to a model: {shown}. Times used: {record.uses}."
-    history = f"Stored {origin}, by the {record.author}; now {record.state}. {use}"
-    return Trace(record.memory(), history, sources, derived)
+        shown, events = sessions.times_shown(connection, key), history.of(connection, memory.id)
+    strength, zone = call.mind.strength(memory.id, session=call.session), call.mind.now().tzinfo
+    origin = (
+        f"at {memory.session}#{memory.ref}" if memory.ref else "in sleep" if memory.author == "sleep" else "on request"
+    )
+    lines = [
+        f"Stored {origin}, by the {memory.author}; now {memory.state}.",
+        f"Times shown to a model: {shown}. Times used: {memory.uses}.",
+        f"Ring: {strength.ring}, brightness {strength.brightness:.0%}{', sunk' * strength.sunk}. {strength.reason}",
+        *(
+            f"{item.at.astimezone(zone):%Y-%m-%d} {item.action}{f' [{item.other_id}]' if item.other_id else ''}"
+            for item in events[-_LONGEST_TRACE:]
+        ),
+    ]
+    return Trace(memory, "\n".join(lines), sources, derived, linked, strength)
 
 
 @operation(PERSON)
@@ -121,17 +135,24 @@ def list_(
     call: Call,
     kind: OnlyKind = None,
     period: OnlyPeriod = None,
-    state: Annotated[Literal["active", "pending", "forgotten"], "Pending ones wait for `approve`."] = "active",
+    state: Annotated[
+        Literal["active", "pending", "forgotten", "sunk", "superseded"], "Pending ones wait for `approve`."
+    ] = "active",
     limit: Limit = 20,
     skip: Annotated[int, "How many of the newest to pass over."] = 0,
 ) -> Memories:
     """List memories."""
+    from xinhu.memory.lake import sunk_keys
     from xinhu.store import records
+    from xinhu.store.tables import memories, to_microseconds
 
     if not 0 <= skip < 2**31:
         raise InputError("`skip` must be zero or a positive count.")
     wanted = _conditions(call, kind, period, state)
     with call.engine.database.read() as connection:
+        if state == "sunk":
+            keys = sunk_keys(connection, to_microseconds(call.mind.now()), *wanted)[skip : skip + checked_limit(limit)]
+            wanted, skip = [memories.c.key.in_(keys)], 0
         return Memories(
             [item.memory() for item in records.newest(connection, *wanted, limit=checked_limit(limit), skip=skip)]
         )
@@ -165,7 +186,7 @@ def why(call: Call, query: Query, id: MemoryId) -> Explanation:
     if memory.state != "active":
         raise InputError(f"That memory is {memory.state}, so it is in no recall.")
     for rank, hit in enumerate(call.mind.recall(query, _DEEPEST_RANK, session=call.session).hits, start=1):
-        if hit.id == memory.id:
+        if hit.id == memory.id or (memory.ref and (hit.session, hit.ref) == (memory.session, memory.ref)):
             return Explanation(rank, hit, f"Rank {rank}, score {hit.score:.2f}, {hit.confidence:.0%} sure.")
     return Explanation(None, None, f"It is not among the first {_DEEPEST_RANK} for this query.")
 
@@ -225,9 +246,15 @@ def _conditions(call: Call, kind: Kind | None, period: str | None, state: str) -
     from xinhu.recall.tally import stored_during
     from xinhu.store.tables import memories
 
-    wanted = [call.mind.place(call.session).view.covers(), memories.c.state == state]
-    if kind:
-        wanted.append(memories.c.kind == kind)
+    wanted = [
+        call.mind.place(call.session).view.covers(),
+        memories.c.state == ("active" if state in ("sunk", "superseded") else state),
+    ]
+    wanted.append(
+        memories.c.kind == kind if kind else memories.c.kind.not_in(("episode", "summary", *get_args(JournalKind)))
+    )
+    if state == "superseded":
+        wanted.append(memories.c.superseded_by.is_not(None))
     if period is not None:
         wanted.append(stored_during(period, call.mind.now()))
     return wanted

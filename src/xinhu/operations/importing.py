@@ -64,6 +64,7 @@ def import_(
         call.engine.encode_all()
     except EncoderError as error:
         result.degraded.append(f"Recall is by words only for now. {error}")
+    call.engine.digest_all()
     return result
 
 

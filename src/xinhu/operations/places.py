@@ -54,7 +54,8 @@ def status(call: Call) -> Status:
         )
     lines = [f"Mind {place.mind}, workspace {root}: {active:,} memories."]
     if pending:
-        lines.append(f"{pending} written by a model wait for review: see `xinhu list --state pending`.")
+        lines.append(f"{pending} written by a model wait for review: see `xinhu review`.")
+    lines += call.mind.stable_problems()
     if place.absence:
         lines.append(f"Xinhu is not present: {place.absence}.")
     if place.paused:

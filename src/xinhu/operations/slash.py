@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterable
 from typing import Annotated
 
-from xinhu.operations import finding, memories, places, sessions
+from xinhu.operations import finding, memories, places, prospects, reflecting, revising, sessions
 from xinhu.operations.registry import HOST, Call, Done, operation
-from xinhu.values import Hit, Injection, Memory
+from xinhu.values import STANDING_KINDS, Hit, Injection, Memory
 
 _LINE_CHARS = 200
 
 
 def _listed(items: Iterable[Hit | Memory | Injection], heading: str = "", otherwise: str = "Nothing.") -> str:
-    from xinhu.context.wording import one_line
+    from xinhu.context.wording import marks, one_line
 
-    lines = [f"- [{item.id}] {item.at:%Y-%m-%d} {one_line(item.text, _LINE_CHARS)}" for item in items]
+    def line(item: Hit | Memory | Injection) -> str:
+        remarks = "" if isinstance(item, Injection) else marks(item, "en")
+        return f"- [{item.id}] {item.at:%Y-%m-%d}{remarks} {one_line(item.text, _LINE_CHARS)}"
+
+    lines = list(map(line, items))
     return "\n".join(filter(None, [heading, *lines])) if lines else otherwise
 
 
@@ -27,6 +31,22 @@ def _quality(call: Call, level: str) -> str:
         return "Usage: /xinhu quality low|high|max"
     call.engine.settings_file.save("quality", level.lower())
     return f"Quality is now {call.engine.settings_file.current.quality}."
+
+
+def _review(call: Call, _: str) -> str:
+    found = revising.review(call)
+    pairs = [item for conflict in found.conflicts for item in (conflict.older, conflict.newer) if item]
+    parts = (
+        _listed(found.pending, "Waiting for `approve ID`:", ""),
+        _listed(pairs, "In conflict; `confirm ID` keeps both:", ""),
+        _listed(found.noticed, "Noticed and in force; `confirm ID` or `forget ID`:", ""),
+    )
+    return "\n".join(filter(None, [*parts, *found.degraded])) or "Nothing."
+
+
+def _id_and_text(rest: str) -> tuple[str, str]:
+    id, _, text = rest.partition(" ")
+    return id, text
 
 
 _COMMANDS: dict[str, Callable[[Call, str], str]] = {
@@ -44,7 +64,15 @@ _COMMANDS: dict[str, Callable[[Call, str], str]] = {
     "forget ID": lambda call, id: _listed(memories.forget(call, id).memories, "Forgotten:"),
     "unforget ID": lambda call, id: _listed(memories.unforget(call, id).memories, "Restored:"),
     "injected": lambda call, _: _listed(sessions.injected(call).injections, "Shown to this session:"),
-    "review": lambda call, _: _listed(finding.list_(call, state="pending").memories, "Waiting for `approve ID`:"),
+    "review": _review,
+    "rules": lambda call, _: _listed(prospects.of_kinds(call, *STANDING_KINDS)[::-1], "In force here:"),
+    "confirm ID": lambda call, id: _listed([revising.confirm(call, id)], "Confirmed:"),
+    "reinstate ID": lambda call, id: _listed([revising.reinstate(call, id)], "Current again:"),
+    "correct ID TEXT": lambda call, rest: _listed([revising.correct(call, *_id_and_text(rest))], "Corrected:"),
+    "supersede ID TEXT": lambda call, rest: _listed([revising.supersede(call, *_id_and_text(rest))], "Now:"),
+    "intentions": lambda call, _: _listed(prospects.intentions(call).memories, "Open:"),
+    "today": lambda call, _: reflecting.journal(call).text,
+    "sleep": lambda call, _: _listed(reflecting.sleep(call).insights, "Slept. New insights:", "Slept."),
     "approve ID": lambda call, id: _listed([memories.approve(call, id)], "Approved:"),
 }
 

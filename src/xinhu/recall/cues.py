@@ -14,11 +14,11 @@ from xinhu.index.index import Index
 from xinhu.language.dates import Period, asks_when, find_periods
 from xinhu.language.encoding.encoder import Encoder, Vectors, quantise
 from xinhu.language.passages import passages
+from xinhu.language.rarity import rarity_at_large
 from xinhu.language.script import CJK, chinese_share, fold, storable
 from xinhu.language.terms import hash_terms, is_whole_word, terms_of
 from xinhu.language.traits import Trait, has_marker, is_question
 from xinhu.language.wordlists import regex_of, unspaced_of, words_of
-from xinhu.recall.network import rarity_at_large
 from xinhu.recall.speakers import find_mentions
 from xinhu.recall.spelling import respellings
 

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from xinhu.index.columns import Floats, distinct
+from xinhu.index.columns import Bools, Floats, distinct
 from xinhu.index.speakers import ASSISTANT, ROLES, USER, WRITTEN
 from xinhu.language.encoding.encoder import unit_length
 from xinhu.language.traits import Trait
 from xinhu.recall.candidates import among
 from xinhu.recall.evidence import SELF, Evidence
-from xinhu.recall.periods import DAY
 from xinhu.recall.words import saturate
+from xinhu.store.tables import DAY
 
 Group = dict[str, Floats | float]
 _BEFORE, _AFTER = SELF - 1, SELF + 1
@@ -53,6 +53,13 @@ def _standard(values: Floats) -> Floats:
     count = len(values) + _IMAGINED
     mean = float(values.sum()) / count
     return (values - mean) / (math.sqrt(max(values @ values / count - mean * mean, 0)) + 0.02)
+
+
+def completed(likeness: Floats, pull: Floats, is_other: Bools) -> Floats:
+    """Attractor completion, one step of a modern Hopfield network: a partial cue falls toward the stored patterns that
+    it matches best, in proportion to their `pull`. This is each candidate's likeness to where it lands.
+    """
+    return pull @ likeness / (pull @ is_other + _TINY)
 
 
 class Features:
@@ -211,7 +218,7 @@ class Features:
             mean = self._index.vectors.mean()
             leaders = self.vectors[first] - mean
             likeness = (leaders @ self.vectors.T - (leaders @ mean)[:, None]) * other
-            group["like them"] = weight[:3] @ likeness[:3] / (weight[:3] @ other[:3] + _TINY)
+            group["like them"] = completed(likeness[:3], weight[:3], other[:3])
             group["like one"] = (likeness * np.sqrt(weight)[:, None]).max(axis=0)
         return group
 

@@ -3,14 +3,17 @@
 import re
 
 import numpy as np
+from sqlalchemy import Connection
 
-from xinhu.index.index import Index
+from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.vectors import cosines
 from xinhu.language.script import CJK, fold
 from xinhu.language.terms import hash_terms, is_stop_word, terms_of
 from xinhu.recall.candidates import Eligible
 from xinhu.recall.cues import Cues
+from xinhu.recall.hits import Entry
 from xinhu.recall.ranking import Ranked
+from xinhu.store import links
 
 _WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}][^\s{CJK},;:!?\"()]*[^\W{CJK}]")
 _PROBE_WORDS = 4
@@ -32,7 +35,23 @@ def probe(text: str, index: Index, cues: Cues) -> str:
     return " ".join(word for word in rarity if word in best)
 
 
-def hop(origin: Ranked, text: str, index: Index, cues: Cues, eligible: Eligible) -> Ranked | None:
+def hop(connection: Connection, origin: Entry, index: Index, cues: Cues, eligible: Eligible) -> Ranked | None:
+    return _by_rare_words(origin.ranked, origin.hit.text, index, cues, eligible) or _by_dream(
+        connection, origin.ranked, index, eligible
+    )
+
+
+def _by_dream(connection: Connection, origin: Ranked, index: Index, eligible: Eligible) -> Ranked | None:
+    linked = links.of(connection, origin.key)
+    for key in sorted(linked, key=lambda key: -linked[key]):
+        slots = index.slots_of([key])
+        if slots[0] != NO_SLOT and eligible(slots)[0]:
+            why = {"linked in sleep": linked[key]}
+            return Ranked(key, int(slots[0]), 0, linked[key], origin.confidence * linked[key], why)
+    return None
+
+
+def _by_rare_words(origin: Ranked, text: str, index: Index, cues: Cues, eligible: Eligible) -> Ranked | None:
     """The memory, from another session, that shares rare words with a hit and is nearest to the query."""
     hashes = _unasked(terms_of(text), cues)
     hashes = hashes[index.postings.frequency(hashes) <= _RARE]

@@ -4,11 +4,10 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 
-from xinhu.index.columns import Floats, Ints
+from xinhu.index.columns import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,23 +34,6 @@ class Network:
 
 @cache
 def fitted(name: str) -> Network:
-    saved = _saved(name)
+    saved = json.loads((files("xinhu.recall") / "fitted" / f"{name}.json").read_bytes())
     arrays = {part: np.array(saved[part], np.float32) for part in ("linear", "hidden", "bias", "output")}
     return Network(saved["features"], offset=saved["offset"], **arrays)
-
-
-def rarity_at_large(terms: Ints) -> Floats:
-    """From 0 for a term that is in every text to 1 for an uncommon one. A small store cannot tell that itself."""
-    common, rarities = _common_terms()
-    places = common.searchsorted(terms).clip(max=len(common) - 1)
-    return np.where(common[places] == terms, rarities[places], 1)
-
-
-@cache
-def _common_terms() -> tuple[Ints, Floats]:
-    saved = _saved("common-terms")
-    return np.array(saved["hashes"], np.uint32), np.array(saved["rarities"], np.float32)
-
-
-def _saved(name: str) -> Any:
-    return json.loads((files("xinhu.recall") / "fitted" / f"{name}.json").read_bytes())

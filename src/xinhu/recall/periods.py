@@ -8,9 +8,8 @@ import numpy as np
 from xinhu.index.columns import Floats, Ints
 from xinhu.index.index import Index
 from xinhu.recall.cues import Cues
-from xinhu.store.tables import to_microseconds
+from xinhu.store.tables import DAY, to_microseconds
 
-DAY = 86_400_000_000
 # People tell of things in the days after them.
 _TOLD_WITHIN_DAYS = 10
 _YEARS_SEARCHED = 10

@@ -24,11 +24,12 @@ from xinhu.recall.threads import on_one_thread
 from xinhu.recall.words import WordMatches
 
 _DRIFT_WEIGHT = 2
+_SPREAD_WEIGHT, _MOST_ACTIVATED = 1, 10
 _LONG_QUERY, _SHORT_SESSION = 250, 16
 _IN_PERIOD = 0.9
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Ranked:
     key: int
     slot: int
@@ -47,11 +48,14 @@ def describe(index: Index, cues: Cues, limit: int, eligible: Eligible, also: Ite
 
 
 @on_one_thread()
-def rank(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranked]:
+def rank(index: Index, cues: Cues, limit: int, eligible: Eligible, spread: dict[int, float]) -> list[Ranked]:
+    """`spread` is the activation that has reached each slot along links."""
     taught = lessons(index, cues.text)
     if cues.only_period:
         return _period_itself(index, cues, limit, eligible, taught)
-    features = describe(index, cues, limit, eligible, taught)
+    features = describe(
+        index, cues, limit, eligible, [*taught, *sorted(spread, key=spread.__getitem__)[-_MOST_ACTIVATED:]]
+    )
     if features is None:
         return []
     evidence = features.evidence
@@ -63,6 +67,8 @@ def rank(index: Index, cues: Cues, limit: int, eligible: Eligible) -> list[Ranke
         extras["feedback"][evidence.slots == slot] = (np.ptp(scores) + 2 * _DRIFT_WEIGHT) * (1 if right else -1)
     if cues.drift is not None and cues.vector is not None:
         extras["recent turns"] = _DRIFT_WEIGHT * (features.vectors @ cues.drift) / unit_length(len(cues.drift))
+    if spread:
+        extras["associations"] = _SPREAD_WEIGHT * np.array([spread.get(slot, 0) for slot in evidence.slots.tolist()])
     if weight(cues.text) >= _LONG_QUERY:
         extras["whole conversation"] = _pull_of_sessions(index, evidence.slots, scores)
     totals = scores + sum(extras.values())

@@ -9,26 +9,33 @@ from xinhu.index.columns import Bools, Ints
 from xinhu.index.index import Index
 from xinhu.index.vectors import cosines
 from xinhu.language.traits import Trait
-from xinhu.recall import links
-from xinhu.recall.candidates import Eligible
+from xinhu.language.wordlists import regex_of
+from xinhu.memory.strength import activation_of
+from xinhu.recall import associations, links
+from xinhu.recall.candidates import Eligible, among
 from xinhu.recall.confidence import CLOSE, SURE
 from xinhu.recall.cues import Cues
+from xinhu.recall.currency import Currency
 from xinhu.recall.evidence import SELF
-from xinhu.recall.hits import load_hits
+from xinhu.recall.hits import Entry, load_hits, paired
 from xinhu.recall.ranking import Ranked, describe, rank
+from xinhu.store import records
+from xinhu.store.tables import to_microseconds
 from xinhu.values import Hit, Mode
 
-Found = list[tuple[Ranked, Hit]]
-
-_HOPS = 2
+_HOPS, _HOP_DEPTH = 2, 2
 _MOST_SHARED_WORDS = 0.5
 _LEAST_ALIKE = 0.2
 _SAYS_NOTHING = (Trait.FILLER | Trait.ONLY_ASKS).value
+_FEWEST_RANKED = 6
+# Scores differ by whole points, so this only breaks ties.
+_ACTIVATION_WEIGHT = 0.01
 
 
 def says_something(index: Index, slots: Ints) -> Bools:
-    """False for what is forgotten, for acknowledgements, for bare questions and for echoes of a note."""
-    return index.active.values[slots] & (index.traits.values[slots] & _SAYS_NOTHING == 0) & ~index.echo.values[slots]
+    """False for what is forgotten or set aside, for acknowledgements, for bare questions and for echoes of a note."""
+    telling = (index.traits.values[slots] & _SAYS_NOTHING == 0) & ~index.echo.values[slots]
+    return telling & index.active.values[slots] & ~index.aside.values[slots]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +44,28 @@ class Search:
     index: Index
     cues: Cues
     far: bool
-    """Whether to follow links one step beyond the hits."""
+    """Whether to follow links beyond the hits."""
 
     def answer(self, mode: Mode, k: int) -> list[Hit]:
-        ways = {"search": self.best, "story": self._story, "ask": self._evidence, "analogy": self._analogies}
-        return [hit for _, hit in ways[mode](k)]
+        ways = {"search": self._with_asides, "story": self._story, "ask": self._evidence, "analogy": self._analogies}
+        return [entry.hit for entry in ways[mode](k)]
 
-    def best(self, k: int, eligible: Eligible | None = None) -> Found:
+    def best(self, k: int, eligible: Eligible | None = None) -> list[Entry]:
         eligible = eligible or self._is_active
-        # Spare ones, for those that turn out to be one hit.
-        found = load_hits(self.connection, rank(self.index, self.cues, k + min(k, 3), eligible))[:k]
+        found = Currency(self.connection, self.index, self.cues, eligible).order(self.ranked(k, eligible))[:k]
         return self._with_hops(found, eligible)[:k] if self.far and not self.cues.only_period else found
+
+    def ranked(self, k: int, eligible: Eligible) -> list[Entry]:
+        """With spare ones, for those that turn out to be one hit or to have overtaken the first."""
+        cues = self.cues
+        spread = associations.activated(self.connection, self.index, cues.terms.hashes) if self.far else {}
+        ranked = rank(self.index, cues, max(k + min(k, 3), _FEWEST_RANKED), eligible, spread)
+        found, now = records.by_keys(self.connection, [item.key for item in ranked]), to_microseconds(cues.now)
+        for item in ranked:
+            if gain := round(_ACTIVATION_WEIGHT * activation_of(found[item.key], now), 3):
+                item.why["brightness"] = gain
+                item.score += gain
+        return paired(sorted(ranked, key=lambda item: -item.score), found)
 
     def probe(self, hits: list[Hit]) -> str | None:
         """The feeling of knowing: when nothing is sure but something is close, words to ask again with."""
@@ -67,33 +85,48 @@ class Search:
         return int(self.index.first_passage.values[item.slot]) + item.passage
 
     def _is_active(self, slots: Ints) -> Bools:
-        return self.index.active.values[slots]
+        return self.index.active.values[slots] & ~self.index.aside.values[slots]
 
     def _says_something(self, slots: Ints) -> Bools:
         return says_something(self.index, slots)
 
-    def _with_hops(self, found: Found, eligible: Eligible) -> Found:
-        sure = [pair for pair in found if pair[1].confidence >= SURE]
-        taken = [item.slot for item, _ in sure]
-        hops = []
-        for item, hit in sure[:_HOPS]:
-            if linked := links.hop(
-                item, hit.text, self.index, self.cues, lambda slots: eligible(slots) & ~np.isin(slots, taken)
-            ):
-                hops.append(linked)
-                taken.append(linked.slot)
-        rest = [pair for pair in found if pair[0].slot not in taken]
-        return [*sure, *load_hits(self.connection, hops), *rest]
+    def _with_asides(self, k: int) -> list[Entry]:
+        """Insights answer a question about what keeps happening. The diary is the last resort."""
+        found, asides = self.best(k), self.index.asides
+        slots = asides["insight"] * bool(asides["insight"] and regex_of("queries", "recurring").search(self.cues.text))
+        slots += asides["diary"] * all(entry.hit.confidence < SURE for entry in found)
+        if not slots:
+            return found
+        more = self.ranked(k, lambda some: self.index.active.values[some] & among(some, slots))
+        sure = [entry for entry in more if entry.hit.confidence >= SURE]
+        return [*sure, *found, *(entry for entry in more if entry not in sure)][:k]
 
-    def _story(self, k: int) -> Found:
+    def _with_hops(self, found: list[Entry], eligible: Eligible) -> list[Entry]:
+        sure = [entry for entry in found if entry.hit.confidence >= SURE]
+        taken, hops, frontier = [entry.ranked.slot for entry in sure], list[Entry](), sure[:_HOPS]
+
+        def is_new(slots: Ints) -> Bools:
+            return eligible(slots) & ~np.isin(slots, taken)
+
+        for _ in range(_HOP_DEPTH):
+            reached: list[Entry] = []
+            for origin in frontier:
+                if linked := links.hop(self.connection, origin, self.index, self.cues, is_new):
+                    reached += load_hits(self.connection, [linked])
+                    taken.append(linked.slot)
+            # Only the strongest trail goes on.
+            hops, frontier = hops + reached, reached[:1]
+        return [*sure, *hops, *(entry for entry in found if entry.ranked.slot not in taken)]
+
+    def _story(self, k: int) -> list[Entry]:
         """What bears on a subject, oldest first."""
-        told = [pair for pair in self.best(3 * k, self._says_something) if pair[1].confidence >= CLOSE]
-        return sorted(told[:k], key=lambda pair: (pair[1].at, pair[0].key))
+        told = [entry for entry in self.best(3 * k, self._says_something) if entry.hit.confidence >= CLOSE]
+        return sorted(told[:k], key=lambda entry: (entry.record.at, entry.record.key))
 
-    def _evidence(self, k: int) -> Found:
+    def _evidence(self, k: int) -> list[Entry]:
         """The best hits, each inside its exchange: an answer means little without its question."""
         exchanges: dict[int, Ranked] = {}
-        best = {item.slot: item for item, _ in self.best(k)}
+        best = {entry.ranked.slot: entry.ranked for entry in self.best(k)}
         for slot, item in best.items():
             around = np.unique([self.index.before.values[slot], slot, self.index.after.values[slot]])
             worth = self._is_active(around) & (self.index.traits.values[around] & Trait.FILLER.value == 0)
@@ -105,7 +138,7 @@ class Search:
                 exchanges[other] = best.get(other, beside)
         return load_hits(self.connection, list(exchanges.values()))
 
-    def _analogies(self, k: int) -> Found:
+    def _analogies(self, k: int) -> list[Entry]:
         """A like situation in other words: near in meaning, with few of the query's terms."""
         features = (
             describe(self.index, self.cues, 4 * k, self._says_something) if self.cues.vector is not None else None

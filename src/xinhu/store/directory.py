@@ -9,6 +9,7 @@ from xinhu.store import records
 from xinhu.store.feed import UNKNOWN
 from xinhu.store.tables import (
     injections,
+    jobs,
     memories,
     minds,
     session_choices,
@@ -130,7 +131,7 @@ def merge_workspaces(connection: Connection, source: Workspace, target: Workspac
     ).all():
         connection.execute(update(injections).where(injections.c.session_key == old).values(session_key=new))
         connection.execute(delete(sessions).where(sessions.c.key == old))
-    for table in (sessions, verdicts, workspace_paths):
+    for table in (jobs, sessions, verdicts, workspace_paths):
         connection.execute(update(table).where(table.c.workspace_key == source.key).values(workspace_key=target.key))
     connection.execute(delete(workspaces).where(workspaces.c.key == source.key))
 

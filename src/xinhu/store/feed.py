@@ -49,12 +49,12 @@ _CHANGED_HERE = _CHANGED.where(
     or_(memories.c.workspace_key == bindparam("workspace"), memories.c.workspace_key == GLOBAL)
 )
 _INDEXED = select(
-    *memories.c["key", "revision", "kind", "state", "at", "session", "role", "speaker", "echo"],
+    *memories.c["key", "kind", "state", "at", "session", "role", "speaker", "echo"],
     *memories.c["reader", "traits", "encoder", "spans", "dates", "terms", "vectors"],
-    memories.c.workspace_key,
+    *memories.c["workspace_key", "author"],
 )
-# A position, since looking up a name in each of a million rows takes a second.
-READER = _INDEXED.selected_columns.keys().index("reader")
+# Positions, since looking up a name in each of a million rows takes a second.
+KIND, READER = map(_INDEXED.selected_columns.keys().index, ("kind", "reader"))
 _INDEXED_RUN = _INDEXED.where(memories.c.key.between(bindparam("first"), bindparam("last"))).order_by(memories.c.key)
 _INDEXED_BY_KEY = _INDEXED.where(memories.c.key.in_(bindparam("keys", expanding=True))).order_by(memories.c.key)
 

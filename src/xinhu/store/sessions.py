@@ -1,6 +1,7 @@
 """Sessions: their stable text, and the record of what each has been shown."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -67,7 +68,9 @@ def terms_in_view(connection: Connection, session: Session) -> Sequence[bytes]:
 
 
 def show(connection: Connection, session: Session, channel: Channel, shown: Sequence[Shown], now: datetime) -> None:
-    shared = {"session_key": session.key, "at": to_microseconds(now), "channel": channel, "in_view": True}
+    shared = {"session_key": session.key, "at": to_microseconds(now), "channel": channel}
+    # A summary has only a few words of a memory, so a note may still give it whole.
+    shared["in_view"] = channel != "summary"
     rows = [shared | {"memory_key": item.key, "confidence": item.confidence, "why": item.why} for item in shown]
     if rows:
         connection.execute(insert(injections), rows)
@@ -76,6 +79,21 @@ def show(connection: Connection, session: Session, channel: Channel, shown: Sequ
 def leave_view(connection: Connection, session: Session, *conditions: ColumnElement[bool]) -> None:
     here = injections.c.session_key == session.key, injections.c.in_view
     connection.execute(update(injections).where(*here, *conditions).values(in_view=False))
+
+
+def noted(connection: Connection, view: View, names: Collection[str]) -> dict[str, list[tuple[int, int]]]:
+    """By session, the key and the time of each memory that a note or a tool gave it."""
+    statement = select(sessions.c.name, injections.c.memory_key, injections.c.at).join(injections)
+    here = sessions.c.mind_key == view.mind, sessions.c.workspace_key == view.workspace, sessions.c.name.in_(names)
+    found = defaultdict(list)
+    for name, key, at in connection.execute(statement.where(*here, injections.c.channel.in_(("note", "tool")))):
+        found[name].append((key, at))
+    return found
+
+
+def in_summary(connection: Connection, session: Session) -> set[int]:
+    quoted = injections.c.session_key == session.key, injections.c.channel == "summary"
+    return set(connection.scalars(select(injections.c.memory_key).where(*quoted)))
 
 
 def names_shown(connection: Connection, keys: Sequence[int]) -> set[str]:
@@ -90,7 +108,7 @@ def times_shown(connection: Connection, key: int) -> int:
 
 def drop_stable_holding(connection: Connection, keys: Sequence[int]) -> None:
     holders = select(injections.c.session_key).where(injections.c.memory_key.in_(keys))
-    in_stable = holders.where(injections.c.channel == "stable")
+    in_stable = holders.where(injections.c.channel.in_(("stable", "summary")))
     connection.execute(update(sessions).where(sessions.c.key.in_(in_stable)).values(stable=None))
 
 

@@ -25,6 +25,8 @@ metadata = MetaData()
 GLOBAL = 0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+MINUTE = 60 * 10**6
+DAY = 24 * 60 * MINUTE
 
 marks = Table(
     "marks",
@@ -84,7 +86,10 @@ sessions = Table(
     UniqueConstraint("mind_key", "workspace_key", "name"),
 )
 
-_IS_MESSAGE = text("kind = 'message'")
+
+def _partial(name: str, condition: str, *columns: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(condition), postgresql_where=text(condition))
+
 
 memories = Table(
     "memories",
@@ -116,15 +121,31 @@ memories = Table(
     Column("terms", LargeBinary, nullable=False),
     Column("vectors", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
+    Column("stage", Integer, nullable=False),
+    # Its rules and reminders have been drawn from it.
+    Column("noticed", Boolean, nullable=False),
+    # In days. A memory without one never fades.
+    Column("stability", Float),
+    Column("importance", Float, nullable=False),
+    Column("charge", Float, nullable=False),
+    Column("reason", Text, nullable=False),
+    # Ids, not keys: a correction hands a memory's id on to its new row.
+    Column("superseded_by", Text),
+    Column("superseded_at", BigInteger),
+    Column("disputed_by", Text),
+    Column("settled_at", BigInteger),
+    # What a repeat of it, or sleep's next version of it, looks it up by.
+    Column("subject", Text),
+    Column("details", JSON(none_as_null=True)),
     Index("memories_feed", "mind_key", "workspace_key", "revision"),
     Index("memories_backlog", "encoder"),
     Index("memories_by_kind", "mind_key", "kind", "workspace_key"),
-    Index(
-        "memories_coordinates",
-        *("session", "ref", "mind_key", "workspace_key"),
-        unique=True,
-        sqlite_where=_IS_MESSAGE,
-        postgresql_where=_IS_MESSAGE,
+    Index("memories_by_stage", "stage", "mind_key", "workspace_key"),
+    _partial("memories_coordinates", "kind = 'message'", "session", "ref", "mind_key", "workspace_key", unique=True),
+    _partial("memories_charged", "charge > 0", "mind_key"),
+    *(
+        _partial(f"memories_{name}", f"{name} IS NOT NULL", name)
+        for name in ("superseded_by", "disputed_by", "subject")
     ),
     sqlite_autoincrement=True,
 )
@@ -166,6 +187,54 @@ verdicts = Table(
     Column("rank", Integer),
     Column("terms", JSON, nullable=False),
     Index("verdicts_feed", "mind_key", "revision"),
+)
+
+# What has happened to each memory. Like the three tables after it, it holds no text.
+history = Table(
+    "history",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("memory_id", Text, nullable=False, index=True),
+    Column("at", BigInteger, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("other_id", Text, index=True),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("memory_key", ForeignKey("memories.key"), primary_key=True),
+    Column("other_key", ForeignKey("memories.key"), primary_key=True, index=True),
+    Column("weight", Float, nullable=False),
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("mind_key", ForeignKey("minds.key"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("counts", JSON, nullable=False),
+    Column("changes", Text, nullable=False),
+    # How many of the mind's rows have a key up to `last_key`. Rows are never deleted, so this can be checked later.
+    Column("last_key", Integer, nullable=False),
+    Column("memories", Integer, nullable=False),
+    Column("hash", Text, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("mind_key", ForeignKey("minds.key"), nullable=False),
+    Column("workspace_key", Integer, nullable=False),
+    Column("messages", JSON, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("accepted", Integer, nullable=False),
+    Column("problem", Text),
+    Index("jobs_by_state", "state", "at"),
 )
 
 

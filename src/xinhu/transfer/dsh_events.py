@@ -13,7 +13,10 @@ from xinhu.values import MAX_TEXT_CHARS, Message, Role
 Event = Mapping[str, Any]
 
 # Their results repeat what is already stored.
-OWN_TOOLS = frozenset({"memory_recall", "memory_write", "memory_revise", "mind_manage"})
+OWN_TOOLS = frozenset(
+    {f"memory_{name}" for name in ("recall", "write", "revise", "intend", "skill", "journal", "sleep")}
+    | {"mind_state", "mind_manage"}
+)
 
 # The bundle's events.js applies the same limits before it sends anything.
 _MAX_OUTPUT_CHARS = 200_000

@@ -100,6 +100,7 @@ class LoopbackModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _ModelHandler)
         self.requests = []
         self.scripts = {}
+        self.outside_turns = None
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -111,6 +112,8 @@ class LoopbackModel(ThreadingHTTPServer):
 
     def answer(self, request):
         self.requests.append(request)
+        if self.outside_turns and not request.tools:
+            return self.outside_turns(request)
         script = self.scripts.get(request.session)
         return script.popleft() if script else "OK."
 
@@ -122,7 +125,7 @@ class LoopbackModel(ThreadingHTTPServer):
 class _ModelHandler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        answer = self.server.answer(Request(self.headers["x-deepseek-harness-session-id"], body))
+        answer = self.server.answer(Request(self.headers.get("x-deepseek-harness-session-id"), body))
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()

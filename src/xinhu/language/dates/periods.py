@@ -34,11 +34,11 @@ class Period:
     relative: bool
 
 
-def find_periods(text: str, today: date, lean: Literal["past", "nearest"] = "past") -> list[Period]:
+def find_periods(text: str, today: date, lean: Literal["past", "nearest", "coming"] = "past") -> list[Period]:
     """The periods named in folded `text`, in order and not overlapping.
 
-    Of the readings of an ambiguous date, "past" takes the latest that has begun by `today`, and "nearest" the nearest,
-    allowing for the tense of its clause.
+    Of the readings of an ambiguous date, "past" takes the latest that has begun by `today`, "coming" the first that
+    begins on it or later, and "nearest" the nearest, allowing for the tense of its clause.
     """
     written, text = text, lower(text)
     periods: list[Period] = []
@@ -55,6 +55,8 @@ def find_periods(text: str, today: date, lean: Literal["past", "nearest"] = "pas
                 yearless, relative = periods[-1].yearless, periods[-1].relative
             elif lean == "past":
                 first, stop = latest(when, today)
+            elif lean == "coming":
+                first, stop = earliest(when, today)
             else:
                 first, stop = _nearest(when, today, tense_around(text, start, end) or when.tense)
         except IMPOSSIBLE:

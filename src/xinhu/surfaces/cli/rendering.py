@@ -10,15 +10,15 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from xinhu.operations import demo, doctor, finding, importing, memories, places, sessions, setup
-from xinhu.values import Context, Memory, Recall, Removal
+from xinhu.operations import demo, doctor, finding, importing, memories, places, reflecting, revising, sessions, setup
+from xinhu.values import Context, Lake, Memory, Recall, Removal, Slept
 
 Json = dict[str, Any]
 Parts = Iterator[RenderableType]
 
 # Stored text must not be able to move the cursor or retitle the window.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_CELL_CHARS = 200
+_CELL_CHARS, _MOST_ROWS = 200, 100
 
 
 def render(result_type: type, result: Json) -> None:
@@ -49,13 +49,30 @@ def _day(moment: str) -> str:
 def _who(item: Json) -> str:
     if item["kind"] == "message":
         return str(item["speaker"] or item["role"])
-    notes = [word for word in (item.get("scope"), item["author"]) if word in {"global", "model"}]
+    notes = [word for word in (item.get("scope"), item["author"]) if word in {"global", "model", "sleep"}]
     return f"{item['kind']} ({', '.join(notes)})" if notes else str(item["kind"])
 
 
 def _brief(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= _CELL_CHARS else f"{line[:_CELL_CHARS]}…"
+
+
+def _marked(item: Json, text: str) -> Text:
+    """The text, after what a reader must know before relying on it."""
+    details = item["details"]
+    marks = (
+        item["superseded_by"] and f"outdated: see {item['superseded_by']}",
+        item["disputed_by"] and f"may be outdated: see {item['disputed_by']}",
+        details["doubted"] and "in doubt",
+        details["triggers"] and f"on: {', '.join(details['triggers'])}",
+        details["due"] and f"due {datetime.fromisoformat(details['due']).astimezone():%Y-%m-%d %H:%M}",
+        details["to_whom"] and f"{details['who']} to {details['to_whom']}",
+        details["outcome"],
+    )
+    title = _text(f"{details['title']}: " if details["title"] else "", "bold")
+    why = _text(f" ({details['why']})" if details["why"] else "", "dim")
+    return Text.assemble(_text("".join(f"[{mark}] " for mark in marks if mark), "yellow"), title, _text(text), why)
 
 
 def _reasons(why: dict[str, float] | None) -> str:
@@ -66,7 +83,7 @@ def _reasons(why: dict[str, float] | None) -> str:
 def _memory_table(items: list[Json]) -> RenderableType:
     return _table(
         ("id", "when", "from", "text"),
-        ((item["id"], _day(item["at"]), _who(item), _brief(item["text"])) for item in items),
+        ((item["id"], _day(item["at"]), _who(item), _marked(item, _brief(item["text"]))) for item in items),
     )
 
 
@@ -78,14 +95,14 @@ def _memory(memory: Json) -> Parts:
     place = f"{memory['session']}#{memory['ref']}" if memory["ref"] else None
     facts = memory["id"], _day(memory["at"]), _who(memory), place, memory["state"] != "active" and memory["state"]
     yield _text("  ".join(filter(None, facts)), "dim")
-    yield _text(memory["text"])
+    yield _marked(memory, memory["text"])
 
 
 def _recall(found: Json) -> Parts:
     if found["hits"] and found["unsure"]:
         yield _text("No sure match. The closest:", "yellow")
     rows = (
-        (hit["id"], _day(hit["at"]), _who(hit), f"{hit['confidence']:.0%}", " ".join(hit["text"].split()))
+        (hit["id"], _day(hit["at"]), _who(hit), f"{hit['confidence']:.0%}", _marked(hit, " ".join(hit["text"].split())))
         for hit in found["hits"]
     )
     yield _table(("id", "when", "from", "sure", "text"), rows)
@@ -104,10 +121,49 @@ def _explanation(result: Json) -> Parts:
 def _trace(result: Json) -> Parts:
     yield from _memory(result["memory"])
     yield _text(result["history"], "dim")
-    for heading, name in (("Came from", "sources"), ("Led to", "derived")):
-        if result[name]:
+    yield from _sections({"Came from": result["sources"], "Led to": result["derived"], "Linked with": result["linked"]})
+
+
+def _sections(lists: dict[str, list[Json]]) -> Parts:
+    for heading, items in lists.items():
+        if items:
             yield _text(f"\n{heading}", "bold")
-            yield _memory_table(result[name])
+            yield _memory_table(items)
+
+
+def _review(result: Json) -> Parts:
+    lists = {
+        "Written by a model, and not in force (`xinhu approve ID`)": result["pending"],
+        "In conflict (`xinhu supersede OLD --by NEW`, or `xinhu confirm OLD` if both hold)": [
+            item for conflict in result["conflicts"] for item in conflict.values() if item
+        ],
+        "Noticed in your words, and in force (`xinhu confirm ID`, or `xinhu forget ID`)": result["noticed"],
+    }
+    yield from _sections(lists) if any(lists.values()) else [_text("Nothing.")]
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def _slept(result: Json) -> Parts:
+    receipts = result["receipts"]
+    yield _text(f"{_counts(result['counts'])}. Receipt {receipts[-1]['hash'][:12]}." if receipts else "Nothing is new.")
+    yield from _sections({"Insights": result["insights"]})
+
+
+def _lake(result: Json) -> Parts:
+    rows = ((band["ring"], band["memories"], band["sunk"], f"{band['brightness']:.0%}") for band in result["bands"])
+    yield _table(("ring", "memories", "sunk", "brightness"), rows)
+    yield from _sections({"Brightest": result["brightest"]})
+
+
+def _continuity(result: Json) -> Parts:
+    yield from _said(result)
+    rows = (
+        (item["number"], _day(item["at"]), item["hash"][:12], _counts(item["counts"])) for item in result["receipts"]
+    )
+    yield _table(("", "when", "hash", "changed"), rows)
 
 
 def _note(told: Json) -> Parts:
@@ -127,7 +183,9 @@ def _removal(removal: Json) -> Parts:
     erasing = bool(removal["unreached"])
     done = "Erased:" if erasing else "Forgotten (`xinhu unforget ID` brings them back):"
     yield _text(done if removal["done"] else "These would go:", "bold")
-    yield _memory_table(removal["memories"])
+    yield _memory_table(removal["memories"][:_MOST_ROWS])
+    if (more := len(removal["memories"]) - _MOST_ROWS) > 0:
+        yield _text(f"…and {more:,} more.")
     if removal["pending"]:
         yield _text("Pending: the text is still in the database's files. `xinhu doctor` finishes the job.", "yellow")
     if erasing:
@@ -199,9 +257,11 @@ def _demo(result: Json) -> Parts:
 
 _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     Context: _context,
+    Lake: _lake,
     Memory: _memory,
     Recall: _recall,
     Removal: _removal,
+    Slept: _slept,
     demo.Demo: _demo,
     doctor.Diagnosis: _diagnosis,
     finding.Explanation: _explanation,
@@ -210,6 +270,9 @@ _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     memories.Memories: lambda result: iter([_memory_table(result["memories"])]),
     places.Minds: _plain_table,
     places.Workspaces: _workspaces,
+    reflecting.Associations: _plain_table,
+    reflecting.Continuity: _continuity,
+    revising.Review: _review,
     sessions.Injections: _injections,
     setup.SettingList: _plain_table,
 }

@@ -1,5 +1,6 @@
 // One DSH session as the service knows it.
 
+import { Jobs } from './jobs.js'
 import { Offer } from './offer.js'
 import { Outbox } from './outbox.js'
 import { ServiceError } from './service.js'
@@ -11,6 +12,7 @@ const TURN_MS = 900
 export class Link {
   #service
   #traces
+  #jobs
   #offer
   #outbox
   #where
@@ -33,6 +35,7 @@ export class Link {
     this.#isSubagent = origin === 'subagent'
     this.#present = cwd ? undefined : false
     this.#offer = new Offer(ctx, (name, args) => this.#callTool(name, args))
+    this.#jobs = new Jobs(ctx, session, (operation, args) => this.#call(operation, args))
     this.#outbox = new Outbox(traces.marker(findLog))
     if (cwd && !this.#isSubagent) this.#outbox.continueFrom(session.snapshotEvents())
   }
@@ -51,7 +54,11 @@ export class Link {
   }
 
   syncSoon() {
-    orNothing(this.#sync()).catch(error => this.#traces.recordFailure(`the bundle failed: ${error}`))
+    this.#inBackground(this.#sync())
+  }
+
+  #inBackground(work) {
+    orNothing(work).catch(error => this.#traces.recordFailure(`the bundle failed: ${error}`))
   }
 
   async noteFor(message) {
@@ -79,6 +86,7 @@ export class Link {
 
   async close() {
     this.#closed = true
+    this.#jobs.stop()
     try {
       await orNothing(this.#service.promptly(TURN_MS, () => this.#sync()))
     } finally {
@@ -114,7 +122,9 @@ export class Link {
     if (!connection || this.#openedOn !== connection) await this.#open()
     if (!this.#isSubagent && this.#caughtUpOn !== connection) await this.#service.catchUp()
     this.#caughtUpOn = connection
-    await this.#outbox.flush(events => this.#call('dsh_events', { events }))
+    await this.#outbox.flush(async events => {
+      if ((await this.#call('dsh_events', { events })).jobs) this.#inBackground(this.#jobs.run())
+    })
     if (this.#compacted && this.#present) {
       await this.#call('compacted', {})
       this.#compacted = false

@@ -1,0 +1,74 @@
+"""A session's stable text: composing it once, and keeping it with the record of what it holds."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from xinhu.context.stable import Stable, compose_stable
+from xinhu.index.index import Index
+from xinhu.memory.journal import last_session
+from xinhu.memory.strength import is_sunk
+from xinhu.store import records, sessions
+from xinhu.store.feed import View
+from xinhu.store.records import Record
+from xinhu.store.sessions import Session, Shown
+from xinhu.store.tables import injections, to_microseconds
+from xinhu.values import STANDING_KINDS, Language
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    view: View
+    revision: int
+    session: str
+    now: datetime
+
+
+@dataclass(slots=True)
+class Opening:
+    """A session's stable text and what else it has in view. `rebuilt` is a text not yet saved."""
+
+    session: Session | None
+    stable: str
+    persona: str
+    revision: int
+    in_view: set[int]
+    rebuilt: Stable | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+def standing(index: Index, now: datetime) -> list[Record]:
+    """What every session is to know: rules, taboos, the profile and resident skills."""
+    always = (item for item in index.special.values() if item.kind in STANDING_KINDS or item.extra.resident)
+    return [item for item in always if item.settled_at is None or not is_sunk(item, to_microseconds(now))]
+
+
+def open_turn(
+    connection: Connection, index: Index, turn: Turn, persona: str | None, language: Language, *, with_summary: bool
+) -> Opening:
+    """`persona` is None when the card cannot be read; a session that has its text then keeps it."""
+    session = sessions.find(connection, turn.view, turn.session)
+    in_view = sessions.in_view(connection, session) if session else set()
+    digest = hashlib.sha256((persona or "").encode()).hexdigest()
+    if session and session.stable is not None and (persona is None or session.stable_persona == digest):
+        return Opening(session, session.stable, digest, session.stable_revision or 0, in_view)
+    # After a compaction, the session has a summary of its own.
+    with_summary &= bool(turn.session) and not (session and session.view_from)
+    last = last_session(connection, index, turn.view, turn.session, turn.now) if with_summary else None
+    stable = compose_stable(standing(index, turn.now), persona or "", last, language)
+    in_view.update(stable.rule_keys)
+    return Opening(session, stable.text, digest, turn.revision, in_view, stable, stable.left_out)
+
+
+def save(connection: Connection, session: Session, opening: Opening, now: datetime) -> None:
+    if (stable := opening.rebuilt) is None:
+        return
+    # What was erased since the text was composed must not be written back with it.
+    if all(item.text for item in records.by_keys(connection, [*stable.rule_keys, *stable.summary_keys]).values()):
+        sessions.leave_view(connection, session, injections.c.channel == "stable")
+        values = {"stable": stable.text, "stable_persona": opening.persona, "stable_revision": opening.revision}
+        sessions.change(connection, session, **values)
+        sessions.show(connection, session, "stable", list(map(Shown, stable.rule_keys)), now)
+        sessions.show(connection, session, "summary", list(map(Shown, stable.summary_keys)), now)

@@ -1,0 +1,117 @@
+"""Cutting a session into episodes, and summing one up in its own words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xinhu.index.index import Index
+from xinhu.language.concepts import main_concepts
+from xinhu.language.natures import nature_of, tool_call_in
+from xinhu.language.own_words import GAP, own_sentences
+from xinhu.language.script import language_of, weight
+from xinhu.language.terms import is_whole_word, terms_of
+from xinhu.language.traits import Trait, is_filler, is_question
+from xinhu.language.wordlists import load, regex_of
+from xinhu.memory.bench import likeness, slot_of
+from xinhu.store.records import Record
+from xinhu.store.tables import MINUTE
+from xinhu.values import Language
+
+_GAP = 30 * MINUTE
+_SAME_TOPIC = 0.2
+_FEWEST_WORDS_OF_A_TOPIC = 3
+_COMPARED = 6
+_GIST_WEIGHT = 170
+_READ_CHARS = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    text: str
+    quoted: list[Record]
+    topics: list[str]
+
+
+def words_for(text: str) -> dict[str, Any]:
+    return wording(language_of(text))
+
+
+def wording(language: Language) -> dict[str, Any]:
+    table: dict[str, Any] = load("journal")[language]
+    return table
+
+
+def split(index: Index, messages: Sequence[Record]) -> Iterator[list[Record]]:
+    """Continuous work stays together. A pause, a turn that ends in failure or a new topic starts another."""
+    episode: list[Record] = []
+    for message in messages:
+        if episode and message.role == "user" and _starts_anew(index, episode, message):
+            yield episode
+            episode = []
+        episode.append(message)
+    if episode:
+        yield episode
+
+
+def _starts_anew(index: Index, episode: Sequence[Record], message: Record) -> bool:
+    return message.at - episode[-1].at > _GAP or _ended_in_failure(episode) or _is_new_topic(index, episode, message)
+
+
+def _ended_in_failure(episode: Sequence[Record]) -> bool:
+    last = next((item for item in reversed(episode) if item.role != "assistant"), None)
+    call = tool_call_in(last.text) if last and last.role == "tool" else None
+    return bool(call and call.failed)
+
+
+def _is_new_topic(index: Index, episode: Sequence[Record], message: Record) -> bool:
+    recent = [item for item in episode if item.role != "tool" and not item.traits & Trait.FILLER][-_COMPARED:]
+    words = set(filter(is_whole_word, terms_of(message.text[:_READ_CHARS])))
+    if (
+        not recent
+        or len(words) < _FEWEST_WORDS_OF_A_TOPIC
+        or regex_of("queries", "leans_back").search(message.text[:60])
+    ):
+        return False
+    slot, others = slot_of(index, message.key), index.slots_of([item.key for item in recent])
+    cosines = None if slot is None else likeness(index, slot, others[others >= 0])
+    if cosines is not None and np.any(cosines >= _SAME_TOPIC):
+        return False
+    return sum(len(words.intersection(terms_of(item.text[:_READ_CHARS]))) for item in recent) < 2
+
+
+def account_of(episode: Sequence[Record]) -> Account | None:
+    """What was asked, what was settled and how it ended. None if none of the user's own words still hold."""
+    gists = [(item, gist) for item in episode if item.role == "user" and item.is_current and (gist := gist_of(item))]
+    if not gists:
+        return None
+    words = words_for(" ".join(gist for _, gist in gists))
+    weightiest = max(gists[::-1], key=lambda pair: nature_of(pair[0].text, "user", pair[0].traits).importance)
+    told = [gists[0], *([weightiest] if weightiest != gists[0] else [])]
+    parts = [words[name].format(gist) for name, (_, gist) in zip(("opened", "later"), told, strict=False)]
+    # A reply may repeat what has since been superseded.
+    answers = (
+        [] if any(item.superseded_by for item in episode) else [item for item in episode if item.role == "assistant"]
+    )
+    if last := next(((item, gist) for item in reversed(answers) if (gist := gist_of(item))), None):
+        told.append(last)
+        parts.append(words["ended"].format(last[1]))
+    if _ended_in_failure(episode):
+        parts.append(words["failed"])
+    topics = main_concepts((gist for _, gist in gists[:_COMPARED]), 3)
+    return Account(" ".join(parts), [item for item, _ in told], topics)
+
+
+def gist_of(message: Record) -> str:
+    """Its first own sentences, as many as fit. An assistant's closing questions and pleasantries are left out."""
+    kept = ""
+    for sentence in own_sentences(message.text):
+        if GAP in sentence or is_filler(sentence) or (message.role == "assistant" and is_question(sentence)):
+            continue
+        if kept and weight(kept + sentence) > _GIST_WEIGHT:
+            break
+        kept += sentence
+    line = " ".join(kept.split()).replace("“", "‘").replace("”", "’")
+    limit = len(line) * _GIST_WEIGHT // max(weight(line), 1)
+    return line if len(line) <= limit else f"{line[:limit].rstrip()}…"

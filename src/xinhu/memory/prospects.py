@@ -1,0 +1,72 @@
+"""Memories that wait for their moment: intentions, promises and skills."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+
+from sqlalchemy import Connection
+
+from xinhu.errors import InputError
+from xinhu.language.terms import is_whole_word, terms_of
+from xinhu.memory.strength import is_sunk
+from xinhu.memory.writing import Draft
+from xinhu.store import history, records
+from xinhu.store.records import Record
+from xinhu.store.tables import to_microseconds
+from xinhu.values import Details
+
+_READ_CHARS = 4000
+_MOST_SKILLS = 2
+
+
+def intention(text: str, triggers: Sequence[str], due: datetime | None) -> Draft:
+    if not triggers and due is None:
+        raise InputError("An intention needs a trigger or a due time.")
+    cues = (triggers,) if isinstance(triggers, str) else tuple(triggers)
+    return Draft(text, "intention", "workspace", details=Details(triggers=cues, due=due))
+
+
+def due(waiting: Iterable[Record], message: str, now: datetime) -> list[Record]:
+    """The intentions and promises whose time or trigger has come, the oldest first."""
+    unfired = [item for item in waiting if item.kind in ("intention", "promise") and not item.extra.outcome]
+    unfired = [item for item in unfired if item.is_current and item.settled_at is None]
+    timely = [item for item in unfired if (moment := item.extra.due) and moment <= now]
+    # The message that asks for a reminder names its trigger too.
+    cued = _triggered([item for item in unfired if item not in timely and item.text not in message], message)
+    return sorted([*timely, *cued], key=lambda item: item.key)
+
+
+def skills_for(waiting: Iterable[Record], message: str, now: datetime) -> list[Record]:
+    """What a person wrote goes before what was learnt, and then the newer."""
+    skills = [item for item in waiting if item.kind == "skill" and item.is_current]
+    found = [item for item in _triggered(skills, message) if not is_sunk(item, to_microseconds(now))]
+    return sorted(found, key=lambda item: (item.author != "human", -item.at))[:_MOST_SKILLS]
+
+
+def mark_fired(connection: Connection, keys: list[int], now: datetime) -> None:
+    """An intention is then over. A promise stays open until it is kept or not."""
+    for record in records.by_keys(connection, keys).values():
+        if record.state == "active" and not record.extra.outcome:
+            details = records.pack_details(replace(record.extra, outcome="fired"))
+            since = to_microseconds(now) if record.kind == "intention" else None
+            records.change(connection, record.mind_key, [record.key], details=details, settled_at=since)
+            history.note(connection, record.id, "fired", to_microseconds(now))
+
+
+def _triggered(waiting: list[Record], message: str) -> list[Record]:
+    waiting = [item for item in waiting if item.details and item.details.get("triggers")]
+    said = set(terms_of(message[:_READ_CHARS])) if waiting else set()
+    return [item for item in waiting if any(_fires(trigger, said) for trigger in item.extra.triggers)]
+
+
+def _fires(trigger: str, said: set[str]) -> bool:
+    """All the words of a short trigger, and most of a long one."""
+    terms = _terms(trigger)
+    return len(terms & said) >= (len(terms) if len(terms) <= 2 else 0.6 * len(terms)) > 0
+
+
+@lru_cache(maxsize=4096)
+def _terms(trigger: str) -> frozenset[str]:
+    terms = terms_of(trigger)
+    return frozenset(filter(is_whole_word, terms)) or frozenset(terms)

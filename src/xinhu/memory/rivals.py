@@ -1,0 +1,106 @@
+"""Finding the earlier memories that a person's new statement repeats, replaces or may replace."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from sqlalchemy import Connection
+
+from xinhu.index.columns import Ints
+from xinhu.index.index import Index
+from xinhu.index.speakers import WRITTEN
+from xinhu.language import changes, rules
+from xinhu.language.changes import Claim
+from xinhu.language.concepts import restates
+from xinhu.language.terms import hash_terms
+from xinhu.memory.bench import is_human_statement, likeness, sharing_terms, slot_of, vector_of
+from xinhu.store import records
+from xinhu.store.records import Record
+from xinhu.store.tables import GLOBAL
+from xinhu.values import STANDING_KINDS
+
+_BY_WORDS, _BY_MEANING = 6, 3
+# How alike two statements must be to be read closely, when the later has words of change and when it has none.
+_NEAR, _VERY_NEAR = 0.2, 0.45
+_REPEATS_FROM = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    old: Record
+    relation: Literal["repeats", "replaces", "disputes", "resembles"]
+    likeness: float
+    outdated: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """An earlier memory, and the two claims that have most in common."""
+
+    record: Record
+    old: Claim
+    new: Claim
+    cosine: float | None
+
+
+def find_rivals(connection: Connection, index: Index, new: Record, labile: Sequence[int]) -> list[Rival]:
+    """`labile` are the keys of what was just recalled in its session, which a correction need not spell out."""
+    found = []
+    for pair in pairings(connection, index, new, labile):
+        cosine = pair.cosine or 0
+        is_alike = (pair.cosine is None or cosine >= _REPEATS_FROM) and restates(pair.record.text, new.text)
+        if is_alike and (pair.old.tells_of_change or not pair.new.tells_of_change):
+            found.append(Rival(pair.record, "repeats", cosine))
+            continue
+        relation = changes.relation(pair.old, pair.new, pair.cosine, just_recalled=pair.record.key in labile)
+        if relation == "replaces" and not _may_replace(pair, new):
+            relation = "disputes"
+        found.append(Rival(pair.record, relation or "resembles", cosine, changes.outdated_part(pair.old, pair.new)))
+    return found
+
+
+def _may_replace(pair: Pairing, new: Record) -> bool:
+    """A model's note does not overrule a person, nor one workspace's ways a rule for all."""
+    old = pair.record
+    if old.workspace_key == GLOBAL and old.kind in STANDING_KINDS and rules.stays_here(new.text):
+        return False
+    return new.author == "human" or new.role == "user" or (old.author != "human" and old.role != "user")
+
+
+def pairings(connection: Connection, index: Index, new: Record, labile: Sequence[int] = ()) -> Iterator[Pairing]:
+    slot, claims = slot_of(index, new.key), changes.claims_in(new.text)
+    if slot is None or not claims:
+        return
+    telling = any(claim.tells_of_change or claim.keys for claim in claims)
+    slots = _candidates(index, slot, claims, labile, telling)
+    cosines = likeness(index, slot, slots)
+    alike = dict(
+        zip(index.key.values[slots].tolist(), [None] * len(slots) if cosines is None else cosines.tolist(), strict=True)
+    )
+    least = _NEAR if telling else _VERY_NEAR
+    near = [key for key, cosine in alike.items() if cosine is None or cosine >= least or key in labile]
+    keyed = [key for key, item in index.special.items() if item.kind == "profile" and item.at <= new.at]
+    near += keyed if any(claim.keys for claim in claims) else []
+    for key, record in records.by_keys(connection, near).items():
+        is_own = new.ref and (record.session, record.ref) == (new.session, new.ref)
+        if record.is_current and key != new.key and not is_own and (pair := changes.closest(record.text, claims)):
+            yield Pairing(record, *pair, alike.get(key))
+
+
+def _candidates(index: Index, slot: int, claims: list[Claim], labile: Sequence[int], by_meaning: bool) -> Ints:
+    def earlier(slots: Ints) -> Ints:
+        at, speaker = index.at.values, index.speaker.values
+        before = (at[slots] < at[slot]) | ((at[slots] == at[slot]) & (slots < slot))
+        same_voice = (speaker[slots] == speaker[slot]) | (speaker[slots] == WRITTEN) | (speaker[slot] == WRITTEN)
+        return slots[before & same_voice & is_human_statement(index, slots)]
+
+    terms = np.array(hash_terms({term for claim in claims for term in claim.terms}), np.uint32)
+    slots, shared = sharing_terms(index, terms)
+    shown = index.slots_of(labile)
+    found = [earlier(slots[np.argsort(-shared, kind="stable")])[:_BY_WORDS], earlier(shown[shown >= 0])]
+    if by_meaning and (vector := vector_of(index, slot)) is not None:
+        passages, cosines = index.vectors.near(vector, _BY_MEANING)
+        close = np.flatnonzero(cosines >= _NEAR)
+        found.append(earlier(index.owner.values[passages[close[np.argsort(-cosines[close])]]])[:_BY_MEANING])
+    return np.unique(np.concatenate(found))

@@ -1,0 +1,1 @@
+"""Consolidation, off the turn's path."""

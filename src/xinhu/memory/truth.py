@@ -1,0 +1,100 @@
+"""Which memory has replaced which, and which are in dispute. Nothing here hides a memory, and all can be undone."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Connection, or_
+
+from xinhu.language.terms import terms_of
+from xinhu.memory import digests
+from xinhu.store import history, records
+from xinhu.store.feed import in_chunks
+from xinhu.store.records import Record
+from xinhu.store.tables import memories
+
+_LONGEST_CHAIN = 200
+
+
+def supersede(connection: Connection, old: Record, new: Record, outdated: str | None = None) -> list[Record]:
+    """`outdated` is the part of the old text that no longer holds, if not all of it."""
+    head = latest(connection, new)
+    going = [item for item in _kin(connection, old, outdated) if item.is_current and item.id not in (new.id, head.id)]
+    going = [item for item in going if not (item.ref and (item.session, item.ref) == (new.session, new.ref))]
+    if not going:
+        return []
+    keys = [item.key for item in going]
+    since = max(new.at, old.at)
+    records.change(connection, old.mind_key, keys, superseded_by=new.id, superseded_at=since, disputed_by=None)
+    for item in going:
+        history.note(connection, item.id, "superseded", since, new.id)
+    digests.unmake(connection, old.mind_key, keys)
+    return going
+
+
+def dispute(connection: Connection, old: Record, new: Record, outdated: str | None = None) -> None:
+    """Both stay current, and are shown together until a person or a later statement settles it."""
+    for item in _kin(connection, old, outdated):
+        if item.is_current and item.disputed_by != new.id and item.id != new.id:
+            records.change(connection, old.mind_key, [item.key], disputed_by=new.id)
+            history.note(connection, item.id, "disputed", new.at, new.id)
+
+
+def reinstate(connection: Connection, record: Record, now: int) -> None:
+    later = record.superseded_by or record.disputed_by
+    kin = [item for item in _kin(connection, record, None) if later in (item.superseded_by, item.disputed_by)]
+    keys = [item.key for item in kin]
+    records.change(connection, record.mind_key, keys, superseded_by=None, superseded_at=None, disputed_by=None)
+    for item in kin:
+        history.note(connection, item.id, "reinstated", now, later)
+    digests.sleep_again(connection, keys)
+
+
+def latest(connection: Connection, record: Record) -> Record:
+    for _ in range(_LONGEST_CHAIN):
+        if (successor := records.find(connection, record.superseded_by)) is None:
+            break
+        record = successor
+    return record
+
+
+def release(connection: Connection, going: Sequence[Record]) -> None:
+    """What these had replaced passes to their own successor, or is current again."""
+    by_id = {item.id: item for item in going}
+    for ids in in_chunks(list(by_id)):
+        for old in records.newest(connection, _follows_one_of(ids)):
+            gone = heir = by_id.get(old.superseded_by or "")
+            for _ in range(_LONGEST_CHAIN):
+                heir = by_id.get(heir.superseded_by or "", heir) if heir else None
+            values: dict[str, object] = {"disputed_by": None}
+            if gone and heir:
+                values |= {"superseded_by": heir.superseded_by, "superseded_at": heir.superseded_at}
+                history.note(connection, old.id, "released", gone.at, gone.id)
+            records.change(connection, old.mind_key, [old.key], **values)
+
+
+def reclaim(connection: Connection, restored: Sequence[Record]) -> None:
+    """Undo `release`."""
+    by_id = {item.id: item for item in restored}
+    for ids in in_chunks(list(by_id)):
+        for old_id, new_id in history.take_released_by(connection, ids):
+            if (old := records.find(connection, old_id)) and old.state != "erased":
+                new = by_id[new_id]
+                records.change(connection, old.mind_key, [old.key], superseded_by=new.id, superseded_at=new.at)
+
+
+def _follows_one_of(ids: Sequence[str]) -> ColumnElement[bool]:
+    return or_(memories.c.superseded_by.in_(ids), memories.c.disputed_by.in_(ids))
+
+
+def _kin(connection: Connection, record: Record, part: str | None) -> list[Record]:
+    """The memory as it is now, with the messages and the drawn memories that say the same."""
+    step = records.derived_from if record.kind == "message" else records.sources_of
+    found = records.by_keys(connection, [record.key, *sorted(step(connection, [record.key]))])
+    if record.is_digest:
+        return [found[record.key]]
+    meant = set(terms_of(part or record.text))
+
+    def says_it(item: Record) -> bool:
+        terms = set(terms_of(item.text))
+        return item.kind == "message" or 2 * len(terms & meant) >= min(len(terms), len(meant))
+
+    return [item for item in found.values() if item.key == record.key or (not item.is_digest and says_it(item))]

@@ -1,0 +1,113 @@
+"""Correcting memories, and reviewing what Xinhu is unsure of."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from xinhu.operations.memories import MemoryId
+from xinhu.operations.registry import PERSON, Call, operation
+from xinhu.values import STANDING_KINDS, Memory, Outcome
+
+Text = Annotated[str, "The new wording."]
+_LONGEST_REVIEW = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    older: Memory
+    newer: Memory | None
+    """None when it was said in another workspace."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    pending: list[Memory]
+    conflicts: list[Conflict]
+    noticed: list[Memory]
+    degraded: list[str]
+
+
+@operation(PERSON)
+def correct(call: Call, id: MemoryId, text: Text) -> Memory:
+    """Reword a memory in place. It keeps its id and its strength, and `trace` shows the old wording."""
+    return call.mind.revise(id, "correct", text, session=call.session)
+
+
+@operation(PERSON, positional=("text",))
+def supersede(
+    call: Call,
+    id: MemoryId,
+    text: Annotated[str, "What is true now."] = "",
+    by: Annotated[str, "Instead of a text, the id of the memory that replaces it."] = "",
+) -> Memory:
+    """Say that a memory was true, and no longer is. `reinstate` undoes it."""
+    return call.mind.revise(id, "replaced_by" if by else "supersede", by or text, session=call.session)
+
+
+@operation(PERSON)
+def reinstate(call: Call, id: MemoryId) -> Memory:
+    """Say that a superseded or disputed memory is still true."""
+    return call.mind.revise(id, "reinstate", session=call.session)
+
+
+@operation(PERSON)
+def confirm(call: Call, id: MemoryId) -> Memory:
+    """Vouch for a memory. That counts as a use, ends a doubt, and fetches it back if it had sunk."""
+    return call.mind.revise(id, "confirm", session=call.session)
+
+
+@operation(PERSON)
+def doubt(call: Call, id: MemoryId) -> Memory:
+    """Mark a memory as doubtful. It fades faster, and comes only when asked for."""
+    return call.mind.revise(id, "doubt", session=call.session)
+
+
+@operation(PERSON)
+def date(call: Call, id: MemoryId, when: Annotated[str, "Such as 2026-03-05, last Friday or 去年中秋."]) -> Memory:
+    """Pin the day that a memory is from."""
+    return call.mind.revise(id, "date", when, session=call.session)
+
+
+@operation(PERSON)
+def sink(call: Call, id: MemoryId) -> Memory:
+    """Let a memory sink now. It is still found when asked for, and `confirm` fetches it back."""
+    return call.mind.revise(id, "sink", session=call.session)
+
+
+@operation(PERSON)
+def settle(call: Call, id: MemoryId, outcome: Annotated[Outcome, "What became of it."]) -> Memory:
+    """Close a plan, intention or promise, or call a rule internalised. All but a promise sink 30 days later."""
+    return call.mind.revise(id, outcome, session=call.session)
+
+
+@operation(PERSON)
+def review(call: Call) -> Review:
+    """List what may need your word: a model's unquoted writes, conflicts, and rules that were noticed unasked."""
+    from xinhu.store import records
+    from xinhu.store.tables import memories
+
+    view = call.mind.place(call.session).view
+    with call.engine.database.read() as connection:
+        pending, disputed, noticed = (
+            records.newest(connection, view.covers(), *conditions, limit=_LONGEST_REVIEW)
+            for conditions in (
+                [memories.c.state == "pending"],
+                [records.IS_CURRENT, memories.c.disputed_by.is_not(None)],
+                [
+                    records.IS_CURRENT,
+                    memories.c.kind.in_(STANDING_KINDS),
+                    memories.c.reason == "noticed",
+                    memories.c.uses == 0,
+                ],
+            )
+        )
+        # A message and the rule drawn from it are one conflict.
+        drawn = {(item.session, item.ref) for item in disputed if item.kind != "message"}
+        disputed = [item for item in disputed if item.kind != "message" or (item.session, item.ref) not in drawn]
+        later = (records.find(connection, item.disputed_by) for item in disputed)
+        conflicts = [
+            Conflict(old.memory(), new.memory() if new and view.holds(new.mind_key, new.workspace_key) else None)
+            for old, new in zip(disputed, later, strict=True)
+        ]
+    return Review(
+        [item.memory() for item in pending], conflicts, [item.memory() for item in noticed], call.mind.stable_problems()
+    )
