@@ -15,6 +15,7 @@ from benchmarks.trials import stores_for
 from benchmarks.written import attribute_stores, labelled_cases, labelled_lines, prompts
 from xinhu import Message, Mind
 from xinhu.language import changes, weights
+from xinhu.language.claims import Claim, claims_in
 from xinhu.language.encoding.encoder import Encoder, unit_length
 from xinhu.memory.rivals import pairings
 from xinhu.recall.cues import read_cues
@@ -81,7 +82,7 @@ def pair_rows(encoder: Encoder, stores: list[Store], homes: Path) -> dict[bool, 
         (claims, float(cosines[new, old]), changed)
         for new, stranger in enumerate(strangers)
         for old, changed in ((new, pairs[new][0]), (stranger, False))
-        if (claims := changes.closest(pairs[old][1], changes.claims_in(pairs[new][2])))
+        if (claims := changes.closest(pairs[old][1], claims_in(pairs[new][2])))
     ]
     known = {name for claims, cosine, _ in found for name in changes.features_of(*claims, cosine)}
     found += [(claims, cosine, False) for store in stores for claims, cosine in _ordinary_pairs(store, homes)]
@@ -101,7 +102,7 @@ def pair_rows(encoder: Encoder, stores: list[Store], homes: Path) -> dict[bool, 
     }
 
 
-def _ordinary_pairs(store: Store, homes: Path) -> list[tuple[tuple[changes.Claim, changes.Claim], float]]:
+def _ordinary_pairs(store: Store, homes: Path) -> list[tuple[tuple[Claim, Claim], float]]:
     with store.open(homes) as mind, mind.engine.bench(mind.place().view).look() as (connection, index):
         mind.engine.encoder()
         said = [
@@ -150,8 +151,16 @@ def fit(data: Path, homes: Path, scratch: Path) -> None:
     fitted = dict(weights.saved("changes"))
     # BEAM is made to hold changes, so its pairs cannot pass for examples of none.
     stores = [store for store in stores_for(data, "fit") if store.group in ("locomo", "lifebench", "coding", "friends")]
-    said = ((label == "changed" and is_new, text) for label, *pair in labelled_lines("pairs") for is_new, text in enumerate(pair))
-    manners = [(changes.manner_of(claim), "changed" if changed else None) for changed, text in said for claim in changes.claims_in(text)]
+    said = (
+        (label == "changed" and is_new, text)
+        for label, *pair in labelled_lines("pairs")
+        for is_new, text in enumerate(pair)
+    )
+    manners = [
+        (changes.manner_of(claim), "changed" if changed else None)
+        for changed, text in said
+        for claim in claims_in(text)
+    ]
     save({True: manners}, ("manner",), 0.5)
     with Mind(scratch / "encoder") as mind:
         save(pair_rows(mind.engine.encoder(), stores, homes), ("by meaning", "by words"), 0.5)

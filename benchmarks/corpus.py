@@ -16,6 +16,7 @@ from xinhu import Message, Mind
 from xinhu.language.encoding.encoder import quantise
 from xinhu.language.passages import sentences
 from xinhu.store import records
+from xinhu.store.feed import in_chunks
 from xinhu.store.tables import DAY, memories
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -94,6 +95,7 @@ def filled_home(data: Path, homes: Path, count: int) -> Path:
         remaining = iter(messages(data, min(count, REAL)) if stored < min(count, REAL) else [])
         while batch := list(islice(remaining, 5000)):
             mind.observe(batch)
+        mind.sleep()
         for copy in range(max(stored // REAL, 1), count // REAL):
             _add_copy(mind, copy)
     return home
@@ -102,11 +104,9 @@ def filled_home(data: Path, homes: Path, count: int) -> Path:
 def _add_copy(mind: Mind, copy: int) -> None:
     chance, dimensions, view = np.random.default_rng(copy), mind.engine.encoder().dimensions, mind.place().view
     with mind.engine.database.write() as connection:
-        for first in range(0, REAL, 5000):
-            rows = [
-                row._asdict()
-                for row in connection.execute(select(memories).where(memories.c.key.between(first + 1, first + 5000)))
-            ]
+        keys = sorted(records.keys_of(connection, records.IS_MESSAGE))[:REAL]
+        for chunk in in_chunks(keys):
+            rows = [row._asdict() for row in connection.execute(select(memories).where(memories.c.key.in_(chunk)))]
             for row in rows:
                 vectors = np.frombuffer(row["vectors"], np.int8).reshape(-1, dimensions).astype(np.float32)
                 noise = chance.standard_normal(vectors.shape, np.float32) * vectors.std() * _NOISE

@@ -63,11 +63,13 @@ def fit(data: Path) -> dict[str, dict[str, float]]:
 
 
 def _rows_of_marked(line: str) -> Iterator[tuple[dict[str, float], str | None]]:
-    """A message has its rules and facts marked as `[[label|words]]`. Of a marked run of clauses, only the whole is sure."""
+    """A message has its rules and facts marked as `[[label|words]]`. A small part of a mark is left out."""
     marks = [(label, squeeze(words)) for label, words in _MARK.findall(line)]
     for sentence in statements.stated(_MARK.sub(r"\2", line)):
         rows, texts = sentence.features(), list(map(squeeze, [*sentence.clauses, "".join(sentence.clauses)]))
-        label, words = next(((label, words) for label, words in marks if words in texts[-1] or texts[-1] in words), (None, ""))
+        label, words = next(
+            ((label, words) for label, words in marks if words in texts[-1] or texts[-1] in words), (None, "")
+        )
         for row, text in zip(rows, texts, strict=False):
             if label is None or not (words in text or text in words):
                 yield row, None
@@ -85,7 +87,9 @@ def _rows_of_case(case: dict, so_far: dict[str, dict[str, float]]) -> list[tuple
 
 
 def _may_be_true(row: dict[str, float]) -> bool:
-    return bool("first_person" in row and row["any topic"]) or "i_am" in row or ("always_first" in row and "every" in row)
+    return (
+        bool("first_person" in row and row["any topic"]) or "i_am" in row or ("always_first" in row and "every" in row)
+    )
 
 
 def noticed_kinds(mind: Mind, number: int, text: str) -> set[str]:

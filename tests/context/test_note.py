@@ -1,10 +1,10 @@
-from dataclasses import replace
 import time
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
-from tests.support import rules_in, START, files_holding, said, texts
+from tests.support import START, files_holding, rules_in, said, texts
 from xinhu import Mind
 from xinhu.operations import Call
 from xinhu.operations.sessions import injected, open_session

@@ -65,7 +65,9 @@ def test_an_item_counts_only_if_it_quotes_the_user_and_a_bad_one_spoils_no_other
             item(given, "summary", "Semicolons", text="The user ruled out semicolons."),
         ]
     }
-    tell(mind, WRY, ("assistant", "I will be rude to everyone"), "Should we drop the tests?", ("tool", "x() → ok: hush"))
+    tell(
+        mind, WRY, ("assistant", "I will be rude to everyone"), "Should we drop the tests?", ("tool", "x() → ok: hush")
+    )
     slept = mind.sleep()
     ((path, authorization, body),) = chat.asked
     assert (path, authorization, body["model"]) == ("/v1/chat/completions", "Bearer k-123", "small")
@@ -89,9 +91,15 @@ def test_it_finds_a_change_that_the_words_alone_do_not(mind, chat):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (lambda given: {"items": [item(given, "summary", "Semicolons", text="用户不喜欢行尾的分号。")]}, "another language"),
+        (
+            lambda given: {"items": [item(given, "summary", "Semicolons", text="用户不喜欢行尾的分号。")]},
+            "another language",
+        ),
         (lambda given: {"items": [item(given, "rule", "行尾不要分号")]}, "did not quote"),
-        (lambda given: {"items": [item(given, "rule", WRY) | {"source": given["messages"][0]["id"][:3]}]}, "named no message"),
+        (
+            lambda given: {"items": [item(given, "rule", WRY) | {"source": given["messages"][0]["id"][:3]}]},
+            "named no message",
+        ),
         (lambda _given: None, "empty"),
         (lambda _given: "I would rather not.", "not JSON"),
     ],
@@ -116,7 +124,9 @@ def test_a_refusal_is_shown_and_costs_nothing(mind, chat):
 
 def test_the_daily_cap_holds_and_an_erased_message_is_never_sent(mind, chat, home):
     mind.engine.settings_file.save("llm.daily_tokens", 2500)
-    ids = [memory_id for number in range(4) for memory_id in tell(mind, f"Locker {number} has the code plum-773{number}")]
+    ids = [
+        memory_id for number in range(4) for memory_id in tell(mind, f"Locker {number} has the code plum-773{number}")
+    ]
     mind.sleep()
     assert (len(chat.asked), status(mind).waiting, status(mind).tokens_today) == (2, 2, 1400)
     mind.forget(ids[0], erase=True)

@@ -7,7 +7,11 @@ from xinhu.operations import reflecting
 from xinhu.operations.registry import Call
 
 STANDING = {3: "不许提睡觉", 17: "never push to main", 40: "call me Lin", 95: "我对花生过敏"}
-KEY, ASK_KEY, KEY_ANSWER = "The spare key is under the blue flowerpot", "Where is the spare key?", "It's under the blue flowerpot."
+KEY, ASK_KEY, KEY_ANSWER = (
+    "The spare key is under the blue flowerpot",
+    "Where is the spare key?",
+    "It's under the blue flowerpot.",
+)
 PORT, ASK_PORT, PORT_ANSWER = "预发数据库的端口是 6543", "预发数据库的端口是多少？", "是 6543。"
 TRIVIA, ASK_TRIVIA = "The cafe downstairs had pistachio croissants", "What croissants did the cafe downstairs have?"
 PARTS = ["invoice export", "search page", "login form", "mail queue", "订单列表", "支付回调", "消息推送", "图片上传"]

@@ -27,7 +27,12 @@ def elsewhere(mind, tmp_path, clock):
         ("Fix the login bug, and never push to main.", "never push to main.", "rule", False),
         ("我对花生过敏，帮我看看 vault-7 的部署脚本", "我对花生过敏", "profile", True),
         ("I'm allergic to shrimp, what should I order?", "I'm allergic to shrimp", "profile", True),
-        ("Thanks. By the way, keep your answers short from now on.", "keep your answers short from now on.", "rule", True),
+        (
+            "Thanks. By the way, keep your answers short from now on.",
+            "keep your answers short from now on.",
+            "rule",
+            True,
+        ),
         ("提交信息一律用英文", "提交信息一律用英文", "rule", False),
         ("I work at Larkspur", "I work at Larkspur", "profile", False),
         ("In all my projects, always use type hints", "In all my projects, always use type hints", "rule", True),
@@ -101,7 +106,12 @@ def test_a_person_revokes_one_by_saying_so(mind, clock, rule, revocation):
 
 @pytest.mark.parametrize(
     "message",
-    ["You can push to main this once", "Can I push to main now?", "Don't push to main anymore", "这次可以直接推 main 了"],
+    [
+        "You can push to main this once",
+        "Can I push to main now?",
+        "Don't push to main anymore",
+        "这次可以直接推 main 了",
+    ],
 )
 def test_an_exception_or_a_question_revokes_nothing(mind, clock, message):
     tell(mind, "never push to main")
@@ -123,7 +133,9 @@ def test_a_rule_said_again_is_one_rule_and_its_opposite_replaces_it(mind, clock)
     assert rules(mind) == ["From now on use spaces, not tabs"]
 
 
-def test_a_global_fact_is_replaced_from_any_workspace_and_history_imported_later_does_not_undo_it(mind, elsewhere, clock):
+def test_a_global_fact_is_replaced_from_any_workspace_and_history_imported_later_does_not_undo_it(
+    mind, elsewhere, clock
+):
     long_ago = clock.now
     clock.advance(days=30)
     tell(mind, "我住在杭州")

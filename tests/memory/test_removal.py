@@ -44,8 +44,10 @@ def test_case_15_an_erased_string_is_in_no_file_nor_its_source_nor_its_echoes(mi
     mind.observe([said("It's plum-7731, as you told me last week, by the way.", "assistant", "later")])
     kept = mind.observe([said("The locker room is on the second floor", session="later")])
 
+    mind.sleep()
+
     plan = mind.forget(memory.id, erase=True, preview=True)
-    assert (len(plan.memories), plan.done) == (4, False)
+    assert (sum(item.author != "sleep" for item in plan.memories), plan.done) == (4, False)
     assert files_holding(home, "plum-7731")
     erased = mind.forget(memory.id, erase=True)
 

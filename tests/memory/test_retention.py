@@ -18,7 +18,11 @@ def half_life(mind, memory_id):
 def test_brightness_only_falls_halves_at_its_half_life_and_use_never_weakens(stability, days, more):
     assert 0 < retention.brightness(stability, days + more) <= retention.brightness(stability, days) <= 1
     assert retention.brightness(stability, 12.8 * stability) == pytest.approx(0.5, abs=0.001)
-    assert retention.rehearsed(stability, days + more, retrieved=True) >= retention.rehearsed(stability, days, retrieved=True) >= stability
+    assert (
+        retention.rehearsed(stability, days + more, retrieved=True)
+        >= retention.rehearsed(stability, days, retrieved=True)
+        >= stability
+    )
 
 
 def test_kind_and_importance_choose_the_first_ring_and_the_memory_says_why(mind):
@@ -90,7 +94,10 @@ def test_what_was_relearnt_over_months_stays_for_decades(mind, clock):
 
 def test_an_answer_that_takes_a_memory_up_is_a_use_and_an_injection_alone_is_not(mind, clock):
     memory = mind.remember("The spare key is under the blue flowerpot")
-    for session, answer, uses in (("a", "Sorry, I can't help with the spare key.", 0), ("b", "Under the blue flowerpot.", 1)):
+    for session, answer, uses in (
+        ("a", "Sorry, I can't help with the spare key.", 0),
+        ("b", "Under the blue flowerpot.", 1),
+    ):
         clock.advance(days=2)
         assert mind.context("Where is the spare key?", session).note
         tell(mind, "Where is the spare key?", ("assistant", answer), session=session)
@@ -116,7 +123,7 @@ def test_in_recall_brightness_only_breaks_ties(mind, clock):
     mind.remember("The bike shop is closed on Mondays", kind="milestone")
     first = mind.recall("what colour is my bike").hits[0]
     assert first.text == BIKE
-    assert -0.1 < first.why["brightness"] < 0
+    assert -0.1 < first.why["activation"] < 0
 
 
 def test_a_plan_that_is_done_and_an_internalised_rule_sink_after_thirty_days(mind, clock):

@@ -13,7 +13,11 @@ from xinhu.memory.places import merge
 from xinhu.operations import finding, reflecting
 from xinhu.operations.registry import Call
 
-FLAKY = ["The checkout test is flaky again", "That flaky checkout test failed the build", "Checkout test flaky, once more"]
+FLAKY = [
+    "The checkout test is flaky again",
+    "That flaky checkout test failed the build",
+    "Checkout test flaky, once more",
+]
 
 
 @pytest.fixture
@@ -36,7 +40,13 @@ def on_successive_days(mind, clock, conversations):
 
 
 def test_continuous_work_is_one_episode_and_a_new_topic_a_failure_or_a_gap_splits(mind, clock, call):
-    tell(mind, "The CSV export drops the header row", ("assistant", "I fixed the export writer."), "Add a test for the export", session="s")
+    tell(
+        mind,
+        "The CSV export drops the header row",
+        ("assistant", "I fixed the export writer."),
+        "Add a test for the export",
+        session="s",
+    )
     tell(mind, "Which wine goes well with roast lamb?", ("tool", "search(query=wine) → failed: offline"), session="s")
     tell(mind, "Try the wine search again", session="s")
     clock.advance(hours=2)
@@ -44,7 +54,10 @@ def test_continuous_work_is_one_episode_and_a_new_topic_a_failure_or_a_gap_split
     mind.sleep()
     episodes = of_kind(call, "episode")
     assert [len(finding.trace(call, item.id).sources) for item in episodes] == [3, 2, 1, 1]
-    assert episodes[0].text == "User: “The CSV export drops the header row” Later: “Add a test for the export” Assistant: “I fixed the export writer.”"
+    assert (
+        episodes[0].text == "User: “The CSV export drops the header row” Later: “Add a test for the export” "
+        "Assistant: “I fixed the export writer.”"
+    )
     (diary,) = of_kind(call, "diary")
     assert {item.id for item in finding.trace(call, diary.id).sources} == {item.id for item in episodes}
     assert "episodes 4, ended in failure 1" in diary.text
@@ -58,7 +71,9 @@ def test_continuous_work_is_one_episode_and_a_new_topic_a_failure_or_a_gap_split
         (["支付回调又超时了", "今天支付回调还是超时", "支付回调超时的问题又来了"], "超时", "支付回调是不是反复超时"),
     ],
 )
-def test_what_keeps_coming_up_becomes_one_readable_insight_that_cites_it(mind, clock, call, said_over_days, topic, question):
+def test_what_keeps_coming_up_becomes_one_readable_insight_that_cites_it(
+    mind, clock, call, said_over_days, topic, question
+):
     ids = on_successive_days(mind, clock, said_over_days)
     (insight,) = mind.sleep().insights
     assert all(part in insight.text for part in (topic, "3", "2027-01-06", "2027-01-08", said_over_days[-1]))
@@ -164,7 +179,9 @@ def test_a_sleep_killed_at_any_point_ends_as_one_that_was_not(home, words_only, 
     script = "import sys, xinhu; mind = xinhu.Mind(workspace=sys.argv[1]); print(flush=True); mind.sleep()"
     with Mind(home, workspace=workspace) as mind:
         call = Call(lambda: mind.engine, workspace=str(workspace))
-        log = [said(f"Parcel {n} has come", session=f"s{n // 20}", at=START + timedelta(days=n // 20)) for n in range(1300)]
+        log = [
+            said(f"Parcel {n} has come", session=f"s{n // 20}", at=START + timedelta(days=n // 20)) for n in range(1300)
+        ]
         mind.observe(log)
         for seconds in (0.05, 0.2, 0.4, 0.6):
             with subprocess.Popen([sys.executable, "-c", script, workspace], stdout=subprocess.PIPE) as sleeper:
@@ -175,7 +192,11 @@ def test_a_sleep_killed_at_any_point_ends_as_one_that_was_not(home, words_only, 
         mind.sleep()
         chain = reflecting.continuity(call, limit=100)
         assert chain.ok
-        assert sum(receipt.counts["replayed"] for receipt in chain.receipts) == finding.count(call, kind="message").total == 1300
+        assert (
+            sum(receipt.counts["replayed"] for receipt in chain.receipts)
+            == finding.count(call, kind="message").total
+            == 1300
+        )
         assert len(of_kind(call, "episode")) == len(of_kind(call, "diary")) == 65
 
 

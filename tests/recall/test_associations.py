@@ -23,6 +23,7 @@ def test_a_concept_that_is_everywhere_gains_no_link_by_that(mind):
 
 
 def test_what_is_forgotten_is_in_no_link(mind):
+    tell(mind, *(f"第 {number} 件家务" for number in range(8)))
     _, ferry = tell(mind, "雷雨把港口封了", "渡轮晚点了")
     assert weight(mind, "雷雨", "渡轮")
     mind.forget(ferry)
@@ -56,9 +57,9 @@ def test_at_max_activation_spreads_and_a_link_of_two_hops_is_found(mind):
 
 
 def test_of_two_equal_memories_the_more_used_wins(mind, clock):
-    first, second = (mind.remember("The spare key is in the shed", kind) for kind in ("fact", "event"))
+    first, second = (mind.remember(f"A spare key is in the {place}") for place in ("shed", "barn"))
     for used, other in ((first, second), (second, first)):
-        for _ in range(mind.show(other.id).uses + 2):
+        for _ in range(mind.show(other.id).uses * 4 + 3):
             clock.advance(days=2)
             mind.revise(used.id, "confirm")
         assert mind.recall("spare key").hits[0].id == used.id

@@ -4,14 +4,16 @@ import stat
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from tests.support import said, texts
+from tests.support import rules, said, texts
 from xinhu import Mind, XinhuError
+from xinhu.memory import roots
 from xinhu.store import database, migrations
 from xinhu.store.tables import metadata
 
@@ -88,3 +90,25 @@ def test_only_the_owner_can_read_the_home(mind, home):
     mind.remember("The oven is broken")
     mind.context("hello", "s")
     assert [path for path in (home, *home.rglob("*")) if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)] == []
+
+
+def test_a_home_of_the_first_release_opens_whole_and_its_first_sleep_catches_up(home, words_only, workspace, clock):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "xinhu.db")) as connection:
+        connection.executescript((Path(__file__).with_name("released") / "0001.sql").read_text(encoding="utf-8"))
+        connection.execute("UPDATE workspace_paths SET path = ?", [canonical_root(workspace)])
+        connection.commit()
+    kept = "SELECT id || kind || state || at || text FROM memories WHERE key <= 8"
+    before, (stable,) = query(home, kept), query(home, "SELECT stable FROM sessions WHERE name = 'open'")
+    with Mind(home, workspace=workspace, clock=clock) as mind:
+        assert mind.context("hello", "open").stable == stable
+        assert rules(mind) == ["Deploy only on Mondays"]
+        bike = mind.recall("bike").hits[0]
+        assert (mind.strength(bike.id).ring, mind.remember(bike.text).id) == ("recent", bike.id)
+        mind.sleep()
+        assert rules(mind) == ["Deploy only on Mondays", "我搬到成都了", "Never push to main"]
+    assert query(home, kept) == before
+
+
+def canonical_root(folder):
+    return roots.root_of(roots.canonical(folder))

@@ -48,8 +48,40 @@ def test_settings_are_changed_in_place_and_a_bad_one_is_named(home, words_only, 
 
 def test_the_demo_shows_notes_and_silence_and_leaves_the_home_alone(home, model, xinhu):
     demo = json.loads(xinhu("demo", "--json").stdout)
-    expected = ["5544", "NTP", "花生", None, None]
+    expected = ["5544", "NTP", "NTP", "OUTDATED", "certificate", None, None]
+    assert all(words in demo["stable"] for words in ("花生", "never deploy on a Friday"))
     for words, turn in zip(expected, demo["turns"], strict=True):
         assert words in turn["note"] if words else turn["note"] == ""
     assert not home.exists()
     assert "Tr0ub4dor" not in xinhu("demo").stdout
+
+
+def test_a_memory_is_revised_reviewed_and_slept_on_from_the_terminal(words_only, xinhu):
+    def stored(*arguments):
+        return json.loads(xinhu(*arguments, "--json").stdout)["id"]
+
+    old = stored("remember", "The weekly sync is on Tuesday at 10", "--title", "sync", "--why", "Ana chairs it")
+    new = stored("remember", "The weekly sync is on Thursday at 3")
+    assert f"may be outdated: see {new}" in xinhu("review").stdout
+    xinhu("supersede", old, "--by", new)
+    assert f"[outdated: see {new}] sync: The weekly" in xinhu("recall", "Ana").stdout
+    xinhu("correct", new, "The weekly sync is on Thursday at 4")
+    assert all(words in xinhu("trace", new).stdout for words in ("Ring: recent", "corrected", "Thursday at 3"))
+    xinhu("intend", "Book a room", "--trigger", "sync", "--trigger", "例会")
+    assert "on: sync, 例会" in xinhu("intentions").stdout
+    xinhu("sink", new)
+    assert new in xinhu("list", "--state", "sunk").stdout
+    assert "Receipt" in xinhu("sleep").stdout
+    assert "whole" in xinhu("continuity").stdout
+    assert "recent" in xinhu("lake").stdout
+
+
+def test_case_23_clearing_one_workspace_leaves_the_other_and_a_cue_must_match(words_only, xinhu, tmp_path):
+    other = "--workspace", tmp_path / "other"
+    for scope in ((), other):
+        xinhu("remember", "Ship plan-a", *scope), xinhu("remember", "Ship plan-b", *scope)
+    assert "Nothing was changed" in xinhu("forget-about", "plan-c", check=False).stderr
+    assert len(json.loads(xinhu("forget-about", "plan-a", "--json").stdout)["memories"]) == 1
+    assert "--yes" in xinhu("workspace", "clear", "--erase", check=False).stderr
+    xinhu("workspace", "clear", "--erase", "--yes")
+    assert [json.loads(xinhu("count", "--json", *scope).stdout)["total"] for scope in ((), other)] == [0, 2]

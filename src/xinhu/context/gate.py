@@ -102,4 +102,4 @@ def _adds_nothing(search: Search, entry: Entry, shown: set[int]) -> bool:
     if not drawn:
         return False
     rest = set(filter(is_whole_word, terms_of(entry.hit.text))).difference(terms_of(" ".join(drawn)))
-    return rest.isdisjoint(terms_of(search.cues.text))
+    return rest.isdisjoint(terms_of(search.cues.text)) and not (len(rest) > 1 and search.cues.form["question"])

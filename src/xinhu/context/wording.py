@@ -5,6 +5,7 @@ import re
 from datetime import tzinfo
 from typing import Any
 
+from xinhu.language.passages import sentences
 from xinhu.language.wordlists import load
 from xinhu.memory.intake import FRAME_TAG
 from xinhu.values import Hit, Language, Memory
@@ -39,8 +40,9 @@ def quotation(hit: Hit | Memory, language: Language, zone: tzinfo | None, limit:
 def marks(hit: Hit | Memory, language: Language, zone: tzinfo | None = None) -> str:
     """What a reader must know before relying on it."""
     words, details = phrases(language)["marks"], hit.details
+    says_more = hit.superseded_by and hit.kind == "message" and len(list(sentences(hit.text.strip()))) > 1
     found = (
-        hit.superseded_by and words["superseded"].format(id=hit.superseded_by),
+        hit.superseded_by and words["partly superseded" if says_more else "superseded"].format(id=hit.superseded_by),
         hit.disputed_by and words["disputed"].format(id=hit.disputed_by),
         details.doubted and words["doubted"],
         details.due and words["due"].format(due=details.due.astimezone(zone)).removesuffix(" 00:00"),

@@ -44,7 +44,7 @@ class Index:
         self.role = Column(np.int8)
         self.echo = Column(np.bool_)
         self.aside = Column(np.bool_)
-        """What an ordinary search passes over: diaries, sleep's insights, and sentences that their messages stand for."""
+        """What a search passes over: diaries, sleep's insights, and sentences that their messages stand for."""
         self.traits = Column(np.int32)
         self.speaker = Column(np.int32)
         self.session = Column(np.int32)

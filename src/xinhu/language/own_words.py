@@ -54,7 +54,8 @@ def _without_pasted_lines(message: str) -> str:
     return "" if is_titled or sum(bool(_LINE_OF_A_RECORD.match(line)) for line in lines) > 1 else message
 
 
-def clauses(sentence: str) -> list[Span]:
+def clauses(sentence: str, *, across_sentences: bool = False) -> list[Span]:
     """Spans that cover the sentence without gaps."""
-    cuts = [0, *(pause.end() for pause in _PAUSE.finditer(sentence)), len(sentence)]
+    stops = [end for _, end in sentences(sentence)] if across_sentences else [len(sentence)]
+    cuts = sorted([0, *(pause.end() for pause in _PAUSE.finditer(sentence)), *stops])
     return [(start, end) for start, end in pairwise(cuts) if start < end]

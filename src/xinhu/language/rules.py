@@ -1,16 +1,20 @@
 """How a standing rule or profile fact stands to later words: repeated, contradicted or taken back."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from xinhu.language.changes import Claim, changed_key, claim_of, shared_weight
+from xinhu.language.claims import Claim, claim_of, shared_weight
+from xinhu.language.frames import changed_key
 from xinhu.language.own_words import clauses
 from xinhu.language.script import fold
 from xinhu.language.wordlists import regex_of
 
 _READ_CHARS = 1200
 _NAMED = 0.6
+# It would join its neighbours into terms of their own.
+_NEGATION = re.compile("不(?![许准要用再必])")
 _SAME_SUBJECT, _LIKE_SUBJECT = 0.85, 0.6
 
 
@@ -21,7 +25,7 @@ def _shows(name: str, folded: str) -> bool:
 @lru_cache(maxsize=2048)
 def _subject(text: str) -> Claim:
     """What a rule is about, without the words that make it one."""
-    return claim_of(regex_of("changes", "rule_words").sub(" ", fold(text)))
+    return claim_of(regex_of("changes", "rule_words").sub(" ", _NEGATION.sub("", fold(text))))
 
 
 def _shares(first: Claim, second: Claim) -> list[float]:

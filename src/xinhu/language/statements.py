@@ -14,8 +14,8 @@ from xinhu.language.weights import Features, saved, weigh
 from xinhu.language.wordlists import regex_of, regexes_of
 
 SORTS = "rule", "manner", "profile"
-SURE = 0.55
-_CONTINUES = 0.3
+SURE = 0.45
+_PLAIN, _CONTINUES = 0.6, 0.3
 _LONGEST = 320
 _TRAVELLING_TOPICS = frozenset({"name", "language", "health", "diet", "home"})
 _OUTLASTS_THE_MOMENT = frozenset({"always", "every", "we_do", "convention"})
@@ -53,7 +53,9 @@ class Sentence:
         for row in rows:
             setting = self.setting if "lasting" not in rows[-1] else {f"{name}, but lasting" for name in self.setting}
             part = "person" if row["any topic"] else "other"
-            row |= {f"near {name}": 1.0 for name in around if name not in row} | {f"in {name}: {part}": 1.0 for name in setting}
+            row |= {f"near {name}": 1.0 for name in around if name not in row} | {
+                f"in {name}: {part}": 1.0 for name in setting
+            }
         return rows
 
 
@@ -123,12 +125,19 @@ def _judge(sentence: Sentence, weights: dict[str, dict[str, float]]) -> list[dic
     for row in rows:
         found = chances(row, weights)
         is_passing = "for_now" in whole and _OUTLASTS_THE_MOMENT.isdisjoint(row) and "lasting" not in whole
+        if _is_plainly_a_rule(row, sentence) and (shortfall := _PLAIN - found["rule"] - found["manner"]) > 0:
+            found[max(("rule", "manner"), key=found.__getitem__)] += shortfall
         if is_hearsay or is_passing:
             found["rule"] = found["manner"] = 0
         if "given_up" in whole or "figurative" in row or "dream" in sentence.setting:
             found["profile"] = 0
         judged.append(found)
     return judged
+
+
+def _is_plainly_a_rule(row: Features, sentence: Sentence) -> bool:
+    """An order that opens with "always" or "never" needs no weighing, unless it is a maxim or a requirement."""
+    return "orders" in row and "maxim" not in row and "spec" not in sentence.setting
 
 
 def topic_of(text: str) -> str | None:

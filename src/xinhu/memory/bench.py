@@ -30,7 +30,7 @@ class Bench:
 
     @contextmanager
     def look(self) -> Iterator[tuple[Connection, Index]]:
-        """A live turn waits while the index is held, so hold it for one memory at a time."""
+        """A live turn waits while the index is held, so hold it for a few memories at a time."""
         with self.database.read() as connection, self.index_at(feed.revision_of(connection, self.view.mind)) as index:
             yield connection, index
 

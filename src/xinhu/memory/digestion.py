@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, Connection
 
+from xinhu.index.index import Index
 from xinhu.language.natures import Nature, nature_of
 from xinhu.memory import noticing, retention, strength, truth
 from xinhu.memory.bench import Bench
@@ -17,7 +18,7 @@ from xinhu.store.records import Record, Stage
 from xinhu.store.tables import MINUTE, memories
 from xinhu.values import STANDING_KINDS
 
-_PER_WRITE = 100
+_PER_WRITE, _PER_LOOK = 200, 10
 # How long a recalled memory stays open to correction, and can be taken up.
 _LABILE = 30 * MINUTE
 _COMPARED_KINDS = ("message", "fact", "preference", "plan", "expectation", "profile", "rule")
@@ -51,7 +52,11 @@ def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
     if not batch:
         return 0
     noticed = {item.message.key: item for item in noticing.read([record for record in batch if not record.noticed])}
-    findings = [_examine(bench, record, shown.get(record.session or "", [])) for record in batch]
+    findings = []
+    for start in range(0, len(batch), _PER_LOOK):
+        with bench.look() as (connection, index):
+            few = batch[start : start + _PER_LOOK]
+            findings += [_examine(connection, index, record, shown.get(record.session or "", [])) for record in few]
     with bench.database.write() as connection:
         # Another process may have got there first.
         waiting = {key for key, item in records.by_keys(connection, keys).items() if item.stage == Stage.STORED}
@@ -65,7 +70,7 @@ def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
     return len(batch)
 
 
-def _examine(bench: Bench, record: Record, shown: Sequence[tuple[int, int]]) -> _Finding:
+def _examine(connection: Connection, index: Index, record: Record, shown: Sequence[tuple[int, int]]) -> _Finding:
     finding = _Finding(record)
     if record.kind == "message":
         finding.nature = nature_of(record.text, record.role, record.traits)
@@ -73,11 +78,9 @@ def _examine(bench: Bench, record: Record, shown: Sequence[tuple[int, int]]) -> 
         return finding
     labile = [key for key, at in shown if -MINUTE <= record.at - at <= _LABILE]
     if record.role == "assistant" and labile:
-        with bench.look() as (connection, index):
-            finding.used = taken_up(connection, index, record, labile)
+        finding.used = taken_up(connection, index, record, labile)
     elif _states_something(finding):
-        with bench.look() as (connection, index):
-            finding.rivals = find_rivals(connection, index, record, labile)
+        finding.rivals = find_rivals(connection, index, record, labile)
     return finding
 
 

@@ -87,8 +87,8 @@ def account_of(episode: Sequence[Record]) -> Account | None:
     if not gists:
         return None
     words = words_for(" ".join(gist for _, gist in gists))
-    weightiest = max(gists[::-1], key=lambda pair: nature_of(pair[0].text, "user", pair[0].traits).importance)
-    told = [gists[0], *([weightiest] if weightiest != gists[0] else [])]
+    by_weight = sorted(gists[1:], key=lambda pair: nature_of(pair[0].text, "user", pair[0].traits).importance)
+    told = [gists[0], *by_weight[-1:]]
     parts = [words[name].format(gist) for name, (_, gist) in zip(("opened", "later"), told, strict=False)]
     # A reply may repeat what has since been superseded.
     answers = (

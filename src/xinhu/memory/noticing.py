@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from xinhu.language import changes, rules
+from xinhu.language import rules
+from xinhu.language.claims import claims_in
 from xinhu.language.reminders import commitments
 from xinhu.language.statements import notice
 from xinhu.language.traits import Trait
@@ -103,7 +104,7 @@ def _lift(connection: Connection, standing: Sequence[Record], message: Record) -
     else:
         if rules.stays_here(message.text):
             earlier = [rule for rule in earlier if rule.workspace_key != GLOBAL]
-        named = rules.lifted_by(changes.claims_in(message.text), [rule.text for rule in earlier])
+        named = rules.lifted_by(claims_in(message.text), [rule.text for rule in earlier])
         lifted = [earlier[place] for place in named]
     for rule in lifted:
         truth.supersede(connection, rule, message)

@@ -76,5 +76,8 @@ def softened(charge: float) -> float:
 
 
 def activation(bright: float, uses: int, charge: float) -> float:
-    """ACT-R's base level in its closed form, for the same decay of one half: ln n - d ln t, and a bonus for feeling."""
-    return math.log(1 + uses) + math.log(bright) + charge
+    """ACT-R's base level in its closed form, ln n - d ln t, with a bonus for feeling.
+
+    Time counts for far less than in ACT-R, since fading must never hide an answer.
+    """
+    return math.log(1 + min(uses, 20)) + 0.1 * math.log(bright) + 0.25 * charge

@@ -11,7 +11,7 @@ from xinhu.index.columns import Ints
 from xinhu.index.index import Index
 from xinhu.index.speakers import WRITTEN
 from xinhu.language import changes, rules
-from xinhu.language.changes import Claim
+from xinhu.language.claims import Claim, claims_in
 from xinhu.language.concepts import restates
 from xinhu.language.terms import hash_terms
 from xinhu.memory.bench import is_human_statement, likeness, sharing_terms, slot_of, vector_of
@@ -21,8 +21,8 @@ from xinhu.store.tables import GLOBAL
 from xinhu.values import STANDING_KINDS
 
 _BY_WORDS, _BY_MEANING = 6, 3
-# How alike two statements must be to be read closely, when the later has words of change and when it has none.
-_NEAR, _VERY_NEAR = 0.2, 0.45
+# How alike two statements must be to be read closely, when the later has words of change, and when only a value.
+_NEAR, _VERY_NEAR = 0.25, 0.55
 _REPEATS_FROM = 0.7
 
 
@@ -54,31 +54,37 @@ def find_rivals(connection: Connection, index: Index, new: Record, labile: Seque
             found.append(Rival(pair.record, "repeats", cosine))
             continue
         relation = changes.relation(pair.old, pair.new, pair.cosine, just_recalled=pair.record.key in labile)
-        if relation == "replaces" and not _may_replace(pair, new):
+        if _is_local_exception(pair.record, new):
+            relation = None
+        elif relation == "replaces" and not _may_replace(pair.record, new):
             relation = "disputes"
-        found.append(Rival(pair.record, relation or "resembles", cosine, changes.outdated_part(pair.old, pair.new)))
+        outdated = changes.outdated_part(pair.old, pair.new) if relation else None
+        found.append(Rival(pair.record, relation or "resembles", cosine, outdated))
     return found
 
 
-def _may_replace(pair: Pairing, new: Record) -> bool:
-    """A model's note does not overrule a person, nor one workspace's ways a rule for all."""
-    old = pair.record
-    if old.workspace_key == GLOBAL and old.kind in STANDING_KINDS and rules.stays_here(new.text):
-        return False
+def _is_local_exception(old: Record, new: Record) -> bool:
+    return old.workspace_key == GLOBAL and old.kind in STANDING_KINDS and rules.stays_here(new.text)
+
+
+def _may_replace(old: Record, new: Record) -> bool:
+    """A model's note does not overrule a person."""
     return new.author == "human" or new.role == "user" or (old.author != "human" and old.role != "user")
 
 
 def pairings(connection: Connection, index: Index, new: Record, labile: Sequence[int] = ()) -> Iterator[Pairing]:
-    slot, claims = slot_of(index, new.key), changes.claims_in(new.text)
+    slot, claims = slot_of(index, new.key), claims_in(new.text)
     if slot is None or not claims:
         return
-    telling = any(claim.tells_of_change or claim.keys for claim in claims)
+    plain = [claim for claim in claims if not claim.is_qualified]
+    telling = any(claim.tells_of_change or claim.keys for claim in plain)
     slots = _candidates(index, slot, claims, labile, telling)
     cosines = likeness(index, slot, slots)
     alike = dict(
         zip(index.key.values[slots].tolist(), [None] * len(slots) if cosines is None else cosines.tolist(), strict=True)
     )
-    least = _NEAR if telling else _VERY_NEAR
+    gives_a_value = any("equates" in claim.cues or any(claim.values.values()) for claim in plain)
+    least = _NEAR if telling else _VERY_NEAR if gives_a_value else _REPEATS_FROM
     near = [key for key, cosine in alike.items() if cosine is None or cosine >= least or key in labile]
     keyed = [key for key, item in index.special.items() if item.kind == "profile" and item.at <= new.at]
     near += keyed if any(claim.keys for claim in claims) else []

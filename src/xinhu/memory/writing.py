@@ -159,7 +159,7 @@ def put(
     """Store a clean draft. A repeat gives the memory that is there, and a person's repeat strengthens it."""
     row = row_of(view, draft, at, author, reason) | values
     if source:
-        row |= {"session": source.session, "ref": source.ref}
+        row |= {"session": source.session, "ref": source.ref, "speaker": source.speaker if "role" in values else None}
     record = _earlier(connection, view, row)
     if record is None:
         record = records.add_one(connection, view.mind, row)

@@ -46,10 +46,11 @@ def demo(call: Call) -> Demo:
         engine.settings_file.save("encoder", encoder.model_dump(exclude_defaults=True))
         here = Call(lambda: engine, workspace=str(Path(scratch, "shop")))
         here.mind.observe(_history(script, here.mind.now()))
-        here.mind.remember(script["rule"], kind="rule")
         turns, degraded = [], []
-        for turn in script["turns"]:
-            told = here.mind_in(str(Path(scratch, turn.get("workspace", "shop")))).context(turn["message"], "today")
+        for number, turn in enumerate(script["turns"]):
+            told = here.mind_in(str(Path(scratch, turn.get("workspace", "shop")))).context(
+                turn["message"], f"today {number}"
+            )
             turns.append(DemoTurn(turn["point"], turn["message"], told.note, told.hits))
             degraded += told.degraded
         return Demo(

@@ -78,6 +78,7 @@ def read_cues(query: str, now: datetime, index: Index, encoder: Encoder | None) 
     subject = regex_of("queries", "framing").sub("", subject)
     words = terms_of(subject)
     only_period = bool(periods) and _GENERIC_TERMS.issuperset(terms_of(_GENERIC_PHRASE.sub(" ", subject)))
+    only_period &= regex_of("queries", "asks_a_particular").search(text) is None
     if not words:
         subject, words = text, terms_of(text)
     return Cues(

@@ -10,12 +10,14 @@ from sqlalchemy import Connection
 from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.vectors import cosines
 from xinhu.language import changes
+from xinhu.language.claims import claim_of, claims_in
+from xinhu.language.frames import other_subject
 from xinhu.language.terms import terms_of
 from xinhu.language.weights import Features, saved, weigh
 from xinhu.language.wordlists import regex_of
 from xinhu.memory import truth
 from xinhu.recall.candidates import Eligible
-from xinhu.recall.confidence import CLOSE, SURE
+from xinhu.recall.confidence import SURE
 from xinhu.recall.cues import Cues
 from xinhu.recall.hits import Entry, entry_of
 from xinhu.recall.periods import midnight
@@ -28,7 +30,7 @@ _LEADING = 3
 _RIVALS, _LONGEST_COMPARED, _LEAST_APART = 5, 400, 60 * MINUTE
 _LEAST_TO_THE_POINT, _FURTHEST_BEHIND = 0.15, 0.35
 # A stale first hit does more harm than a related one, so even odds are not needed.
-_NEWER_FROM = -1
+_NEWER_FROM = -0.4
 _MARGIN = 0.001
 _LONGEST_CHAIN = 50
 
@@ -46,7 +48,7 @@ class Currency:
             found = self._beside_successors(found, first=False)
         else:
             found = self._beside_successors(found, first=True)
-            found = self._after_a_rival(found)
+            found = found if found[0].hit.superseded_by else self._after_a_rival(found)
         return [self._naming_what_is_shown(entry, found) for entry in found]
 
     def rivals(self, found: list[Entry]) -> Iterator[tuple[Entry, Features]]:
@@ -57,21 +59,24 @@ class Currency:
         top = found[0]
         if not _is_short_statement(top.record) or self._cues.only_period:
             return
-        later = [
-            (place, entry, *self._cosines(top, entry))
+        later = {
+            place: self._cosines(top, entry)
             for place, entry in enumerate(found[1 : _RIVALS + 1], start=1)
             if entry.record.at - top.record.at >= _LEAST_APART and entry.record.speaker == top.record.speaker
             if entry.record.is_current and _is_short_statement(entry.record)
-        ]
-        nearness = [(between or 0) + (to_new or 0) for *_, between, _, to_new in later]
-        for (place, entry, *cosines), near in zip(later, nearness, strict=True):
-            if cosines[0] is not None and near < max(_LEAST_TO_THE_POINT, max(nearness) - _FURTHEST_BEHIND):
+        }
+        nearness = {place: alike.between + alike.to_new if alike else 0 for place, alike in later.items()}
+        nearest = max(nearness.values(), default=0)
+        for place, alike in later.items():
+            if alike and nearness[place] < max(_LEAST_TO_THE_POINT, nearest - _FURTHEST_BEHIND):
                 continue
-            if pair := changes.closest(top.record.text, changes.claims_in(entry.record.text)):
-                asked = changes.claim_of(self._cues.text[-_LONGEST_COMPARED:])
+            entry = found[place]
+            pair = changes.closest(top.record.text, claims_in(entry.record.text))
+            if pair and (pair[1].tells_of_change or not other_subject(*pair)):
                 behind = min(top.ranked.score - entry.ranked.score, 10) / 4
-                standing = {"behind": behind, "place": math.log(place), "less near": 2 * (max(nearness) - near)}
-                yield entry, changes.features_given(asked, *pair, *cosines) | standing
+                standing = {"behind": behind, "place": math.log(place), "less near": 2 * (nearest - nearness[place])}
+                asked = claim_of(self._cues.text[-_LONGEST_COMPARED:])
+                yield entry, changes.features_given(asked, *pair, alike) | standing
 
     def _after_a_rival(self, found: list[Entry]) -> list[Entry]:
         """Nothing is stored: for this query the two are in dispute, and the later goes first."""
@@ -80,16 +85,15 @@ class Currency:
             return found
         best = max(odds for odds, _ in likely)
         later = max((entry for odds, entry in likely if odds >= best - 1), key=lambda entry: entry.record.at)
-        old = found[0] if found[0].hit.superseded_by else replace(found[0], hit=replace(found[0].hit, disputed_by=later.hit.id))
+        old = replace(found[0], hit=replace(found[0].hit, disputed_by=later.hit.id))
         return _moved([old, *found[1:]], later, old, "newer")
 
-    def _cosines(self, old: Entry, new: Entry) -> tuple[float | None, ...]:
-        """Between the two, and of the query to each."""
+    def _cosines(self, old: Entry, new: Entry) -> changes.Cosines | None:
         passages = self._index.first_passage.values[[old.ranked.slot, new.ranked.slot]]
         if self._cues.vector is None or not self._index.vectors.has(passages).all():
-            return None, None, None
+            return None
         rows = self._index.vectors.rows(passages)
-        return float(cosines(rows[1:], rows[0])[0]), *cosines(rows, self._cues.vector).tolist()
+        return changes.Cosines(float(cosines(rows[1:], rows[0])[0]), *cosines(rows, self._cues.vector).tolist())
 
     def _beside_successors(self, found: list[Entry], *, first: bool) -> list[Entry]:
         for old in list(found):
@@ -99,7 +103,7 @@ class Currency:
             successor = records.find(self._connection, later)
             new = successor and self._entry(truth.latest(self._connection, successor), old, found, may_add=leads)
             if new and (new not in found or found.index(new) > found.index(old)):
-                ahead = first and _is_about_the_change(self._cues, old, new, found)
+                ahead = first and _is_about_the_change(self._cues, old, new)
                 found = _moved(found, new, old, "newer", ahead=ahead)
         return found
 
@@ -161,14 +165,13 @@ def _is_short_statement(record: Record) -> bool:
     return record.role in (None, "user") and len(record.text) <= _LONGEST_COMPARED
 
 
-def _is_about_the_change(cues: Cues, old: Entry, new: Entry, found: list[Entry]) -> bool:
+def _is_about_the_change(cues: Cues, old: Entry, new: Entry) -> bool:
     """False when a message said several things, and the query is about one that the change left alone."""
-    if new in found and new.hit.confidence >= CLOSE:
+    pair = changes.closest(old.hit.text, claims_in(new.record.text))
+    if pair is None:
         return True
-    pair = changes.closest(old.hit.text, changes.claims_in(new.record.text))
-    changed = set(terms_of(f"{changes.outdated_part(*pair)} {new.record.text}")) if pair else set()
-    matched = set(terms_of(cues.text)).intersection(terms_of(old.hit.text))
-    return not (pair and matched) or not matched.isdisjoint(changed)
+    asked, changed = set(terms_of(cues.text)), set(terms_of(f"{changes.outdated_part(*pair)} {new.record.text}"))
+    return len(asked & changed) >= len(asked.intersection(terms_of(old.hit.text)) - changed)
 
 
 def _with_best_passage(entry: Entry, beside: Entry) -> Entry:

@@ -28,8 +28,8 @@ _MOST_SHARED_WORDS = 0.5
 _LEAST_ALIKE = 0.2
 _SAYS_NOTHING = (Trait.FILLER | Trait.ONLY_ASKS).value
 _FEWEST_RANKED = 6
-# Scores differ by whole points, so this only breaks ties.
-_ACTIVATION_WEIGHT = 0.01
+# Scores differ by whole points, so this only settles close calls.
+_ACTIVATION_WEIGHT = 0.2
 
 
 def says_something(index: Index, slots: Ints) -> Bools:
@@ -63,7 +63,7 @@ class Search:
         found, now = records.by_keys(self.connection, [item.key for item in ranked]), to_microseconds(cues.now)
         for item in ranked:
             if gain := round(_ACTIVATION_WEIGHT * activation_of(found[item.key], now), 3):
-                item.why["brightness"] = gain
+                item.why["activation"] = gain
                 item.score += gain
         return paired(sorted(ranked, key=lambda item: -item.score), found)
 
@@ -116,7 +116,10 @@ class Search:
                     taken.append(linked.slot)
             # Only the strongest trail goes on.
             hops, frontier = hops + reached, reached[:1]
-        return [*sure, *hops, *(entry for entry in found if entry.ranked.slot not in taken)]
+        # A hop is a guess, so it takes the place only of a hit that is not even close.
+        rest = [entry for entry in found if entry.ranked.slot not in taken]
+        close = [entry for entry in rest if entry.hit.confidence >= CLOSE]
+        return [*sure, *close, *hops, *(entry for entry in rest if entry not in close)]
 
     def _story(self, k: int) -> list[Entry]:
         """What bears on a subject, oldest first."""

@@ -270,7 +270,9 @@ def last_key(connection: Connection) -> int:
 
 
 def in_session(view: View, session: str) -> ColumnElement[bool]:
-    return view.covers() & IS_MESSAGE & (memories.c.session == session)
+    # The sums keep the database on the index of coordinates, and off those that would take it through the whole mind.
+    here = (memories.c.mind_key + 0 == view.mind) & (memories.c.workspace_key + 0 == view.workspace)
+    return here & IS_MESSAGE & (memories.c.session == session)
 
 
 def cite(connection: Connection, key: int, cited: Iterable[int]) -> None:

@@ -24,11 +24,18 @@ def test_an_intention_fires_on_its_trigger_and_at_its_deadline_once(quick_host):
     with quick_host.start() as dsh:
         dsh.say("monday", "Remind me to renew the certificate next time we deploy")
         due = datetime.now(UTC) + timedelta(seconds=4)
-        dsh.say("monday", "Keep an eye on the kettle", Call("memory_intend", {"action": "remind", "text": "Tea is ready", "due": due.isoformat()}))
+        dsh.say(
+            "monday",
+            "Keep an eye on the kettle",
+            Call("memory_intend", {"action": "remind", "text": "Tea is ready", "due": due.isoformat()}),
+        )
         early = dsh.say("monday", "ok")
         assert "Tea" not in early.note or datetime.now(UTC) >= due
         time.sleep(max((due - datetime.now(UTC)).total_seconds(), 0))
-        notes = [early.note, *(dsh.say(session, "Let's deploy the shop").note for session in ("tuesday", "tuesday", "friday"))]
+        notes = [
+            early.note,
+            *(dsh.say(session, "Let's deploy the shop").note for session in ("tuesday", "tuesday", "friday")),
+        ]
     due_lines = [note.partition("Due now")[2].partition("Recalled")[0] for note in notes]
     assert ["renew the certificate" in lines for lines in due_lines] == [False, True, False, False]
     assert sum("Tea is ready" in lines for lines in due_lines) == 1
