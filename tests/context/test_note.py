@@ -145,3 +145,16 @@ def test_a_shortened_quotation_keeps_the_sentence_that_matters(mind):
 def test_a_later_word_of_change_goes_before_the_fact_that_it_may_overtake(mind, old, new, question):
     mind.observe([said(old, session="a", at=START - timedelta(days=40)), said(new, session="b")])
     assert texts(mind.context(question, "later"))[0] == new
+
+
+@pytest.mark.parametrize(
+    ("earlier", "reply", "message"),
+    [
+        ("Run the tests and deploy to staging", "Tests pass, deployed.", "Run the tests and deploy to staging"),
+        ("Don't touch the migrations folder for now", "OK.", "Add a file to the migrations folder"),
+    ],
+)
+def test_what_belonged_to_its_moment_is_not_brought_up_days_later(mind, clock, earlier, reply, message):
+    mind.observe([said(earlier), said(reply, "assistant")])
+    clock.advance(days=5)
+    assert mind.context(message, "later").note == ""

@@ -187,3 +187,41 @@ def test_case_20_the_same_deed_is_the_same_kind_in_either_language(mind):
     chinese, english = tell(mind, "我修好了导出功能", "I fixed the export")
     assert mind.strength(chinese) == mind.strength(english)
     assert "event" in mind.strength(english).reason
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "left"),
+    [
+        ("Never commit .env files and never push to main.", "You can push to main now.", ["Never commit .env files"]),
+        ("Call me Lin.", "Call me when the build is done", ["Call me Lin."]),
+        ("我叫林小满", "我叫了个外卖", ["我叫林小满"]),
+        ("My name is Lin.", "Write a test user bio. My name is Bob and I live in Ohio.", ["My name is Lin."]),
+        ("Always use pnpm, not npm.", "We switched to bun, stop using pnpm.", []),
+        ("我不吃香菜，也不喝酒", "王老师退休了", ["我不吃香菜", "也不喝酒"]),
+        ("千万不要直接删表", "It always crashes on startup, never in tests", ["千万不要直接删表"]),
+    ],
+)
+def test_later_words_change_only_the_rule_that_they_are_about(mind, clock, first, later, left):
+    tell(mind, first)
+    clock.advance(days=3)
+    tell(mind, later)
+    assert [rule for rule in rules(mind) if rule not in later] == left
+    assert len(rules(mind)) <= max(len(left), 1)
+
+
+def test_a_rule_of_which_a_part_is_lifted_stays_with_the_later_words_beside_it(mind, clock):
+    tell(mind, "Never commit secrets or push to main.")
+    clock.advance(days=3)
+    (later,) = tell(mind, "You can push to main now.")
+    assert f'(may be outdated by [{later}]) "You can push to main now."' in mind.context("hello", "s").stable
+    mind.forget(later, erase=True)
+    assert "You can push" not in mind.context("hello", "s").stable
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_repos_own_language_comes_last_there_and_leaves_the_global_one(mind, elsewhere, clock, order):
+    said_here = ["以后都用中文回答我", "Please reply in English from now on in this repo."]
+    for text in said_here[::order]:
+        tell(mind, text)
+        clock.advance(days=1)
+    assert (rules(mind), rules(elsewhere)) == (said_here, said_here[:1])

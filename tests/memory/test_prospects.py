@@ -157,3 +157,10 @@ def test_the_rhythm_knows_the_usual_hours_and_that_weekends_are_off(mind, clock,
     mind.observe([said("Morning report", at=START + timedelta(days=ahead, hours=-1)) for ahead in (1, 2)])
     clock.advance(days=2)
     assert f"{reflecting.rhythm(call).likely_back:%a %H}" == "Mon 09"
+
+
+@pytest.mark.parametrize("words", ["Actually cancel that reminder", "Don't remind me about mum", "刚才那个提醒取消"])
+def test_a_reminder_is_called_off_by_saying_so(mind, clock, words):
+    tell(mind, "Remind me to call mum tomorrow at 5pm", words)
+    clock.advance(days=2)
+    assert not reminded(mind, "ok")

@@ -134,3 +134,17 @@ def test_case_23_revising_what_does_not_exist_is_an_error_and_changes_nothing(mi
     with pytest.raises(ValueError, match="itself"):
         mind.revise("plan-a", "replaced_by", "plan-a")
     assert [mind.show(plan.id) for plan in plans] == plans
+
+
+def test_a_sibling_subject_is_no_change(mind, clock):
+    old = "第三章用的是 Landsat 8 数据，样本量是 240。"
+    change(mind, clock, old, "第四章现在用的是 Sentinel-2 数据。")
+    first = mind.recall("第三章用的什么数据？").hits[0]
+    assert (first.text, first.superseded_by, first.disputed_by) == (old, None, None)
+
+
+def test_the_reply_that_agreed_is_outdated_with_what_it_answered(mind, clock):
+    _, reply = tell(mind, "Our CI runs on Jenkins", ("assistant", "OK, Jenkins."))
+    clock.advance(days=9)
+    (new,) = tell(mind, "We switched the CI from Jenkins to Buildkite")
+    assert mind.show(reply).superseded_by == new

@@ -3,6 +3,8 @@
 from xinhu.index.columns import Bools, Ints
 from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.speakers import TOOL
+from xinhu.language import rules
+from xinhu.language.concepts import fingerprint
 from xinhu.language.terms import is_whole_word, terms_of
 from xinhu.language.wordlists import regex_of
 from xinhu.memory import strength
@@ -11,8 +13,8 @@ from xinhu.recall.confidence import SURE
 from xinhu.recall.currency import asks_the_past
 from xinhu.recall.hits import Entry
 from xinhu.recall.search import Search, says_something
-from xinhu.store.records import Record
-from xinhu.store.tables import to_microseconds
+from xinhu.store import records
+from xinhu.store.tables import DAY, to_microseconds
 
 _MOST_HITS, _MOST_HITS_FAR = 3, 7
 _SPARE = 2
@@ -84,11 +86,18 @@ def _needed(search: Search, entry: Entry) -> float:
     return SURE + (_SURE_OF_THE_SUNK - SURE) * max(faded, 0) ** 2
 
 
-def drawn_from(index: Index, record: Record) -> list[Record]:
-    """The rules, reminders and the like that a hit is, or is the message of."""
-    if record.kind != "message":
-        return [index.special[record.key]] if record.key in index.special else []
-    return [item for item in index.special.values() if item.ref == record.ref and item.session == record.session]
+def _is_of_its_moment(search: Search, entry: Entry) -> bool:
+    """True for an old stopgap, and for this very request as it was made and answered before."""
+    record, index = entry.record, search.index
+    if search.cues.form["question"]:
+        return False
+    if record.role == "assistant":
+        asked = int(index.key.values[index.before.values[entry.ranked.slot]])
+        record = records.by_keys(search.connection, [asked])[asked]
+    elif rules.is_passing(record.text) and to_microseconds(search.cues.now) - record.at > DAY:
+        return True
+    is_same = len(record.text) < 2 * len(search.cues.text) and fingerprint(record.text) == fingerprint(search.cues.text)
+    return is_same and regex_of("queries", "chore").match(search.cues.text) is not None
 
 
 def _adds_nothing(search: Search, entry: Entry, shown: set[int]) -> bool:
@@ -98,7 +107,9 @@ def _adds_nothing(search: Search, entry: Entry, shown: set[int]) -> bool:
         return True
     if record.kind != "message" or entry.hit.confidence < SURE:
         return False
-    drawn = [rule.text for rule in drawn_from(index, record) if rule.key in shown]
+    if _is_of_its_moment(search, entry):
+        return True
+    drawn = [rule.text for rule in index.drawn_from(record) if rule.key in shown]
     if not drawn:
         return False
     rest = set(filter(is_whole_word, terms_of(entry.hit.text))).difference(terms_of(" ".join(drawn)))

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from xinhu.context.stable import Stable, compose_stable
 from xinhu.index.index import Index
+from xinhu.memory.episodes import gist_of
 from xinhu.memory.journal import last_session
 from xinhu.memory.strength import is_sunk
 from xinhu.store import records, sessions
@@ -57,7 +58,11 @@ def open_turn(
     # After a compaction, the session has a summary of its own.
     with_summary &= bool(turn.session) and not (session and session.view_from)
     last = last_session(connection, index, turn.view, turn.session, turn.now) if with_summary else None
-    stable = compose_stable(standing(index, turn.now), persona or "", last, language)
+    rules = standing(index, turn.now)
+    later = filter(None, (records.find(connection, rule.disputed_by) for rule in rules))
+    disputing = [item for item in later if turn.view.holds(item.mind_key, item.workspace_key)]
+    stable = compose_stable(rules, {item.id: gist_of(item) for item in disputing}, persona or "", last, language)
+    stable.summary_keys.extend(item.key for item in disputing)
     in_view.update(stable.rule_keys)
     return Opening(session, stable.text, digest, turn.revision, in_view, stable, stable.left_out)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xinhu.context.wording import frame, marks, one_line, phrases
+from xinhu.context.wording import frame, marks, one_line, phrases, quoted
 from xinhu.memory.journal import LastSession
 from xinhu.store.records import Record
 from xinhu.store.tables import GLOBAL
@@ -29,14 +29,20 @@ def rule_line(record: Record, limit: int = RULE_CHARS) -> str:
     return f"{one_line(title + record.text, limit)} [{record.id}]"
 
 
-def compose_stable(standing: Sequence[Record], persona: str, last: LastSession | None, language: Language) -> Stable:
+def compose_stable(
+    standing: Sequence[Record], later_words: dict[str, str], persona: str, last: LastSession | None, language: Language
+) -> Stable:
+    """`later_words` are, by id, what the user said that disputes a rule."""
     words = phrases(language)
     heading = f"\n\n{words['persona']}\n" if persona else ""
     fixed = f"{words['guide']}\n\n{words['rules']}\n{words['more_rules']}{heading}"
-    lines = _fitting(standing, STABLE_CHARS - len(fixed) - min(len(persona), _PERSONA_RESERVE), language)
+    lines = _fitting(standing, later_words, STABLE_CHARS - len(fixed) - min(len(persona), _PERSONA_RESERVE), language)
     text, left_out = words["guide"], []
     if standing:
-        in_order = sorted((item for item in standing if item.key in lines), key=lambda item: (item.at, item.key))
+        in_order = sorted(
+            (item for item in standing if item.key in lines),
+            key=lambda item: (item.workspace_key != GLOBAL, item.at, item.key),
+        )
         text += f"\n\n{words['rules']}" + "".join(lines[item.key] for item in in_order)
     if missing := len(standing) - len(lines):
         text += f"\n{words['more_rules'].format(count=missing)}"
@@ -50,7 +56,7 @@ def compose_stable(standing: Sequence[Record], persona: str, last: LastSession |
     return Stable(text[:STABLE_CHARS] + summary, list(lines), last.quoted if last and summary else [], left_out)
 
 
-def _fitting(standing: Sequence[Record], room: int, language: Language) -> dict[int, str]:
+def _fitting(standing: Sequence[Record], later_words: dict[str, str], room: int, language: Language) -> dict[int, str]:
     """What holds everywhere first, such as an allergy; then rules before the rest, the most lately said first."""
     lines: dict[int, str] = {}
 
@@ -65,6 +71,8 @@ def _fitting(standing: Sequence[Record], room: int, language: Language) -> dict[
     for record in sorted(standing, key=priority):
         remarks = marks(record.memory(), language)
         line = f"\n- {rule_line(record)}" + (f" ({record.moment:%Y-%m-%d}){remarks}" if remarks else "")
+        if words := later_words.get(record.disputed_by or ""):
+            line += f" {quoted(words, _SUMMARY_LINE_CHARS)}"
         if len(line) <= room:
             lines[record.key] = line
             room -= len(line)

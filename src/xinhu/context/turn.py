@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, select
 
 from xinhu.context import opening as openings
-from xinhu.context.gate import drawn_from, may_volunteer, worth_saying
+from xinhu.context.gate import may_volunteer, worth_saying
 from xinhu.context.note import Note
 from xinhu.context.opening import Opening, Turn
 from xinhu.index.index import Index
@@ -72,7 +72,7 @@ def _add_memories(search: Search, turn: Turn, opening: Opening, note: Note, said
     standing = {item.key for item in openings.standing(search.index, turn.now)} if chosen else set()
     rules, others = [], []
     for entry in chosen:
-        drawn = [item for item in drawn_from(search.index, entry.record) if item.key in standing - opening.in_view]
+        drawn = [item for item in search.index.drawn_from(entry.record) if item.key in standing - opening.in_view]
         if fitted := [item.key for item in drawn if note.bring_back(item)]:
             said.shown += (Shown(key) for key in fitted if key != entry.record.key)
             rules.append(entry)

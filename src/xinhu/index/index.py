@@ -103,6 +103,12 @@ class Index:
                 self.special.pop(record.key, None)
                 self.retired.add(record.key)
 
+    def drawn_from(self, record: Record) -> list[Record]:
+        """The rules, reminders and the like that a memory is, or is the message of."""
+        if record.kind != "message":
+            return [self.special[record.key]] if record.key in self.special else []
+        return [item for item in self.special.values() if item.ref == record.ref and item.session == record.session]
+
     def shadow(self, key: int, sources: Sequence[int]) -> None:
         """A sentence whose message is here too is found as that."""
         self.aside.values[self.slots_of([key])] = (self.slots_of(sources) != NO_SLOT).any()

@@ -16,6 +16,7 @@ from xinhu.language.wordlists import regex_of
 
 _TOKEN = re.compile(rf"[{CJK}]|[^\W\d_{CJK}]+")
 _ONE_FACT = 130
+_RELATED = 0.35
 # The fitted log odds that it takes, by itself and where the form of the two already says so.
 _REPLACES, _DISPUTES, _IN_FORM = 2, 1, -3
 # Reconsolidation: what was just recalled gives way to less.
@@ -126,7 +127,9 @@ def relation(
         return None
     if "ended" in new.cues and regex_of("changes", "bans").search(old.text):
         return None
-    odds = log_odds(old, new, cosine) + _LABILITY * (just_recalled and new.tells_of_change)
+    if shared_weight(old, new) < _RELATED and (cosine or 0) < _RELATED:
+        return None
+    odds = log_odds(old, new, cosine) + _LABILITY * bool(just_recalled and new.cues & {"corrects", "to_new"})
     in_form = odds >= _IN_FORM and (refills(old, new) or gives_up(old, new)) and "request" not in old.cues | new.cues
     if new.tells_of_change and (in_form or (odds >= _REPLACES and shared_weight(old, new) >= LEAST_SHARED)):
         return "replaces"

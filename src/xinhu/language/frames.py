@@ -38,9 +38,15 @@ def qualifies(old: Claim, new: Claim) -> bool:
 
 def other_subject(old: Claim, new: Claim) -> bool:
     """True for "the timeout for uploads is 40" and "the timeout for payments is 15"."""
+    return is_a_sibling(old, new) or qualifies(old, new)
+
+
+def is_a_sibling(old: Claim, new: Claim) -> bool:
+    """Their subjects, as far as the verb, have something in common and each something of its own."""
     splits = [regex_of("changes", "copula").split(claim.text, maxsplit=1) for claim in (old, new)]
-    first, second = (set(_words(parts[0])) if len(parts) > 1 else set() for parts in splits)
-    return bool(first & second and first - second and second - first) or qualifies(old, new)
+    bare = (regex_of("changes", "change_words").sub(" ", parts[0]) if len(parts) > 1 else "" for parts in splits)
+    first, second = (set(terms_of(subject)) for subject in bare)
+    return bool(first & second and first - second and second - first)
 
 
 def refills(old: Claim, new: Claim) -> bool:

@@ -59,7 +59,30 @@ def relation(old: str, new: str) -> Literal["repeats", "replaces", "disputes"] |
 
 def may_lift(message: str) -> bool:
     folded = fold(message[:_READ_CHARS])
-    return _shows("lifts", folded) or _shows("lifts_the_last", folded)
+    return any(_shows(name, folded) for name in ("lifts", "lifts_the_last", "cancels_a_reminder"))
+
+
+def is_passing(message: str) -> bool:
+    """True for an exception or a stopgap, which a later session must not take for an order."""
+    folded = fold(message[:_READ_CHARS])
+    for_now = regex_of("statements", "cues.for_now").search(folded) and _shows("bans", folded)
+    return bool(for_now) or (_shows("this_once", folded) and _shows("permits", folded)) or lifts_the_last(message)
+
+
+def cancelled(message: str, reminders: Sequence[str]) -> int | None:
+    """The place of the reminder that the message calls off: the one that it names, or else the first."""
+    folded = fold(message[:_READ_CHARS])
+    if not reminders or not _shows("cancels_a_reminder", folded):
+        return None
+    named = _subject(regex_of("changes", "reminder_words").sub(" ", folded))
+    shared = [shared_weight(named, _subject(text)) for text in reminders]
+    return shared.index(max(shared)) if max(shared) >= min(sum(named.terms.values()) - 0.3, 0.4) else None
+
+
+def lifts_only_part(rule: str, message: str) -> bool:
+    """True for "you can push to main now" after "don't commit secrets or push to main"."""
+    held = _subject(rule)
+    return _shows("compound", fold(rule)) and shared_weight(held, _subject(message)) < 0.8 * sum(held.terms.values())
 
 
 def lifts_the_last(message: str) -> bool:
@@ -98,5 +121,6 @@ def _weighed(shares: list[float]) -> float:
 def _renews(rule: str, part: str) -> bool:
     """True for "don't use emoji anymore" after "no emoji", and for a permission after a rule that forbids nothing."""
     if _shows("bans", part):
-        return _negates(rule)
+        halves = (rule[start:end] for start, end in clauses(rule))
+        return _negates(max(halves, key=lambda half: shared_weight(_subject(half), _subject(part))))
     return not _negates(part) and not _negates(rule) and not _shows("names_a_rule", part) and "stop" not in part.lower()

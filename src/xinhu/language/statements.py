@@ -127,9 +127,9 @@ def _judge(sentence: Sentence, weights: dict[str, dict[str, float]]) -> list[dic
         is_passing = "for_now" in whole and _OUTLASTS_THE_MOMENT.isdisjoint(row) and "lasting" not in whole
         if _is_plainly_a_rule(row, sentence) and (shortfall := _PLAIN - found["rule"] - found["manner"]) > 0:
             found[max(("rule", "manner"), key=found.__getitem__)] += shortfall
-        if is_hearsay or is_passing:
+        if is_hearsay or is_passing or "fragment" in row:
             found["rule"] = found["manner"] = 0
-        if "given_up" in whole or "figurative" in row or "dream" in sentence.setting:
+        if "given_up" in whole or "figurative" in row or "named_other" in row or "dream" in sentence.setting:
             found["profile"] = 0
         judged.append(found)
     return judged
@@ -155,17 +155,28 @@ def _rules(sentence: Sentence, judged: list[dict[str, float]], sure: float) -> I
     if max(scores) < sure:
         return
     anchors = [place for place in range(len(parts)) if scores[place] >= min(max(scores[: len(parts)]), _CONTINUES)]
-    first, last = anchors[0], anchors[-1]
+    # "Never A and never B" is two rules, of which one may later be lifted.
+    apart = len(anchors) > 1 and all(_CUES["orders"].search(fold(parts[place])) for place in anchors)
+    best = judged[scores.index(max(scores))]
+    for first, last in [(place, place) for place in anchors] if apart else [(anchors[0], anchors[-1])]:
+        yield from _rule(sentence, first, last, best, anchors)
+
+
+def _rule(sentence: Sentence, first: int, last: int, best: dict[str, float], anchors: list[int]) -> Iterator[Statement]:
+    """The clauses from `first` to `last`, with those that lead into them or carry them on."""
+    parts = sentence.clauses
     while first and _shows("leads", fold(parts[first - 1])):
         first -= 1
-    while last + 1 < len(parts) and (_shows("follows", fold(parts[last + 1])) or _shows("leads", fold(parts[last]))):
+    while last + 1 < len(parts) and last + 1 not in anchors:
+        if not (_shows("follows", fold(parts[last + 1])) or _shows("leads", fold(parts[last]))):
+            break
         last += 1
     text = "".join(parts[first : last + 1])
     if _shows("points_back", fold(text)) or len(terms_of(_CUES["lasting"].sub("", fold(text)))) < 2:
         text = "".join(parts) if len(parts) > last - first + 1 else sentence.before + text
         if text == "".join(parts) and len(parts) == 1 and _shows("points_back", fold(text)):
             return
-    folded, best = fold(text), judged[scores.index(max(scores))]
+    folded = fold(text)
     personal = best["manner"] > 2 * best["rule"] and not _shows("of_the_work", folded)
     kind: Literal["rule", "taboo"] = "taboo" if personal and _shows("taboo", folded) else "rule"
     yield Statement(_tidy(text), kind, personal or _shows("everywhere", fold("".join(parts))))
@@ -179,6 +190,9 @@ def _profile(sentence: Sentence, judged: list[dict[str, float]], sure: float) ->
         chosen = [max(zip(parts, judged, strict=False), key=lambda pair: pair[1]["profile"])[0]]
     for text in chosen:
         yield Statement(_tidy(text), "profile", is_personal(fold(text)))
+        then = next(iter(parts[parts.index(text) + 1 :]), "")
+        if then not in chosen and _shows("as_well", fold(then)):
+            yield Statement(_tidy(then), "profile", is_personal(fold(text)) and not _shows("of_the_work", fold(then)))
 
 
 def _tastes(sentence: Sentence) -> Iterator[Statement]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from xinhu.index.index import Index
+from xinhu.language import rules
 from xinhu.language.concepts import main_concepts
 from xinhu.language.natures import nature_of, tool_call_in
 from xinhu.language.own_words import GAP, own_sentences
@@ -84,6 +85,7 @@ def _is_new_topic(index: Index, episode: Sequence[Record], message: Record) -> b
 def account_of(episode: Sequence[Record]) -> Account | None:
     """What was asked, what was settled and how it ended. None if none of the user's own words still hold."""
     gists = [(item, gist) for item in episode if item.role == "user" and item.is_current and (gist := gist_of(item))]
+    gists = [pair for pair in gists if not rules.is_passing(pair[1])]
     if not gists:
         return None
     words = words_for(" ".join(gist for _, gist in gists))

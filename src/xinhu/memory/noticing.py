@@ -10,7 +10,7 @@ from xinhu.language.claims import claims_in
 from xinhu.language.reminders import commitments
 from xinhu.language.statements import notice
 from xinhu.language.traits import Trait
-from xinhu.memory import strength, truth
+from xinhu.memory import revising, strength, truth
 from xinhu.memory.writing import Draft, put
 from xinhu.store import records
 from xinhu.store.feed import View
@@ -56,6 +56,8 @@ def take_in(connection: Connection, view: View, noticed: Noticed) -> None:
     records.retouch(connection, {message.key: {"noticed": True}})
     standing = standing_memories(connection, view)
     lifted = _lift(connection, standing, message) if noticed.may_lift else []
+    if noticed.may_lift:
+        _call_off(connection, view, message)
     for draft in noticed.drafts:
         if draft.kind not in STANDING_KINDS:
             put(connection, view, draft, message.moment, "human", message, "noticed", role="user")
@@ -84,7 +86,7 @@ def weigh_against(connection: Connection, new: Record, said_in: Record, standing
 
 def _is_exception(old: Record, new: Record) -> bool:
     """A workspace's own rule outranks a global one there, and leaves it alone elsewhere."""
-    return old.workspace_key == GLOBAL != new.workspace_key and old.kind != "profile"
+    return (old.workspace_key == GLOBAL) != (new.workspace_key == GLOBAL) and old.kind != "profile"
 
 
 def _shares_the_chat(connection: Connection, view: View, message: Record) -> bool:
@@ -107,8 +109,21 @@ def _lift(connection: Connection, standing: Sequence[Record], message: Record) -
         named = rules.lifted_by(claims_in(message.text), [rule.text for rule in earlier])
         lifted = [earlier[place] for place in named]
     for rule in lifted:
-        truth.supersede(connection, rule, message)
+        settle = truth.dispute if rules.lifts_only_part(rule.text, message.text) else truth.supersede
+        settle(connection, rule, message)
     return lifted
+
+
+def _call_off(connection: Connection, view: View, message: Record) -> None:
+    unfired = (
+        memories.c.kind == "intention",
+        records.IS_CURRENT,
+        memories.c.settled_at.is_(None),
+        memories.c.at <= message.at,
+    )
+    waiting = records.newest(connection, view.covers(), *unfired)
+    if (place := rules.cancelled(message.text, [item.text for item in waiting])) is not None:
+        revising.revise(connection, view, waiting[place], "dropped", "", "human", message.moment)
 
 
 def _lay_down(connection: Connection, view: View, draft: Draft, message: Record, standing: Sequence[Record]) -> None:

@@ -56,7 +56,11 @@ def forget_all(database: Database, view: View, keys: Sequence[int], *, erase: bo
             if item.key in wanted or (item.workspace_key == view.workspace and not item.is_digest)
         ]
         going = [item for item in going if (item.state != "erased" if erase else item.state == "active")]
-    unreached = ["the host's own logs, global memories drawn from these", _ELSEWHERE] if erase else []
+    unreached = (
+        ["the host's own logs", "any global memory that was drawn from these: see `xinhu review`", _ELSEWHERE]
+        if erase
+        else []
+    )
     if preview or not going:
         return Removal([item.memory() for item in going], done=not preview, unreached=unreached)
     with database.write() as connection:

@@ -169,8 +169,8 @@ def _new_version(
 
 def _moment(words: str, now: datetime) -> datetime:
     periods = find_periods(fold(storable(words[:200])).strip(), now.date())
-    if len(periods) != 1:
-        raise InputError(f"{words[:60]!r} is not one date. Try: 2026-03-05, last Friday, 去年中秋.")
+    if len(periods) != 1 or periods[0].start > now.date():
+        raise InputError(f"{words[:60]!r} is not one date that has come. Try: 2026-03-05, last Friday, 去年中秋.")
     return require_aware(datetime.combine(periods[0].start, time(12), now.tzinfo), "date")
 
 

@@ -1,7 +1,7 @@
 """Finding the earlier memories that a person's new statement repeats, replaces or may replace."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,8 +11,10 @@ from xinhu.index.columns import Ints
 from xinhu.index.index import Index
 from xinhu.index.speakers import WRITTEN
 from xinhu.language import changes, rules
-from xinhu.language.claims import Claim, claims_in
+from xinhu.language.claims import Claim, claim_of, claims_in
 from xinhu.language.concepts import restates
+from xinhu.language.script import fold
+from xinhu.language.statements import notice
 from xinhu.language.terms import hash_terms
 from xinhu.memory.bench import is_human_statement, likeness, sharing_terms, slot_of, vector_of
 from xinhu.store import records
@@ -54,7 +56,7 @@ def find_rivals(connection: Connection, index: Index, new: Record, labile: Seque
             found.append(Rival(pair.record, "repeats", cosine))
             continue
         relation = changes.relation(pair.old, pair.new, pair.cosine, just_recalled=pair.record.key in labile)
-        if _is_local_exception(pair.record, new):
+        if _is_for_noticing(index, pair.record, new):
             relation = None
         elif relation == "replaces" and not _may_replace(pair.record, new):
             relation = "disputes"
@@ -63,8 +65,20 @@ def find_rivals(connection: Connection, index: Index, new: Record, labile: Seque
     return found
 
 
-def _is_local_exception(old: Record, new: Record) -> bool:
-    return old.workspace_key == GLOBAL and old.kind in STANDING_KINDS and rules.stays_here(new.text)
+def _is_for_noticing(index: Index, old: Record, new: Record) -> bool:
+    """One workspace's way leaves a global rule alone, and a rule of several parts is lifted only by name."""
+    drawn = [item for item in index.drawn_from(old) if item.kind in STANDING_KINDS]
+    is_local = any(item.workspace_key == GLOBAL for item in drawn) and rules.stays_here(new.text)
+    return is_local or any(item.kind != "profile" and rules.lifts_only_part(item.text, new.text) for item in drawn)
+
+
+def _claims_of(record: Record) -> list[Claim]:
+    """A message gives a value for a single-valued fact only where a profile fact or rule is noticed in it."""
+    claims = claims_in(record.text)
+    if record.kind != "message" or not any(claim.keys for claim in claims):
+        return claims
+    meant = {name for item in notice(record.text) for name in claim_of(fold(item.text)).keys}
+    return [replace(claim, keys={name: claim.keys[name] for name in meant & claim.keys.keys()}) for claim in claims]
 
 
 def _may_replace(old: Record, new: Record) -> bool:
@@ -73,7 +87,7 @@ def _may_replace(old: Record, new: Record) -> bool:
 
 
 def pairings(connection: Connection, index: Index, new: Record, labile: Sequence[int] = ()) -> Iterator[Pairing]:
-    slot, claims = slot_of(index, new.key), claims_in(new.text)
+    slot, claims = slot_of(index, new.key), _claims_of(new)
     if slot is None or not claims:
         return
     plain = [claim for claim in claims if not claim.is_qualified]

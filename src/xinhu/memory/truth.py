@@ -4,20 +4,24 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, or_
 
+from xinhu.language.concepts import concepts_of
 from xinhu.language.terms import terms_of
 from xinhu.memory import digests
 from xinhu.store import history, records
-from xinhu.store.feed import in_chunks
+from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import Record
 from xinhu.store.tables import memories
 
 _LONGEST_CHAIN = 200
+_SHORT_REPLY = 120
 
 
 def supersede(connection: Connection, old: Record, new: Record, outdated: str | None = None) -> list[Record]:
     """`outdated` is the part of the old text that no longer holds, if not all of it."""
     head = latest(connection, new)
-    going = [item for item in _kin(connection, old, outdated) if item.is_current and item.id not in (new.id, head.id)]
+    kin = _kin(connection, old, outdated)
+    kin += (reply for item in list(kin) for reply in _agreeing_reply(connection, item, outdated or old.text, new))
+    going = [item for item in kin if item.is_current and item.id not in (new.id, head.id)]
     going = [item for item in going if not (item.ref and (item.session, item.ref) == (new.session, new.ref))]
     if not going:
         return []
@@ -40,7 +44,9 @@ def dispute(connection: Connection, old: Record, new: Record, outdated: str | No
 
 def reinstate(connection: Connection, record: Record, now: int) -> None:
     later = record.superseded_by or record.disputed_by
-    kin = [item for item in _kin(connection, record, None) if later in (item.superseded_by, item.disputed_by)]
+    kin = _kin(connection, record, None)
+    kin += (reply for item in list(kin) for reply in _reply_to(connection, item))
+    kin = [item for item in kin if later in (item.superseded_by, item.disputed_by)]
     keys = [item.key for item in kin]
     records.change(connection, record.mind_key, keys, superseded_by=None, superseded_at=None, disputed_by=None)
     for item in kin:
@@ -83,6 +89,19 @@ def reclaim(connection: Connection, restored: Sequence[Record]) -> None:
 
 def _follows_one_of(ids: Sequence[str]) -> ColumnElement[bool]:
     return or_(memories.c.superseded_by.in_(ids), memories.c.disputed_by.in_(ids))
+
+
+def _reply_to(connection: Connection, record: Record) -> list[Record]:
+    if (record.kind, record.role) != ("message", "user") or record.session is None:
+        return []
+    after = records.in_session(View(record.mind_key, record.workspace_key), record.session), memories.c.key > record.key
+    return [item for item in records.oldest(connection, *after, limit=1) if item.role == "assistant"]
+
+
+def _agreeing_reply(connection: Connection, record: Record, outdated: str, new: Record) -> list[Record]:
+    """A short "OK, pnpm" is as outdated as what it answered."""
+    replies = (item for item in _reply_to(connection, record) if len(item.text) <= _SHORT_REPLY and item.at <= new.at)
+    return [item for item in replies if not concepts_of(item.text).keys().isdisjoint(concepts_of(outdated))]
 
 
 def _kin(connection: Connection, record: Record, part: str | None) -> list[Record]:

@@ -86,7 +86,9 @@ def moment(call: Call, words: str) -> datetime | None:
 
     if not words.strip():
         return None
-    if found := moment_in(storable(words[:200]), call.mind.now()):
+    if found := moment_in(storable(words[:200]), now := call.mind.now()):
+        if found.astimezone(now.tzinfo).date() < now.date():
+            raise InputError(f"{words[:60]!r} is {found:%Y-%m-%d}, which has passed.")
         return found
     raise InputError(f"{words[:60]!r} is no time. Try: tomorrow 3pm, in 2 hours, 下周五, 2027-03-05T15:00.")
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from xinhu.errors import InputError
 from xinhu.operations.memories import MemoryId
-from xinhu.operations.registry import PERSON, Call, operation
+from xinhu.operations.registry import PERSON, Call, Done, operation
 from xinhu.values import STANDING_KINDS, Memory, Outcome
 
 Text = Annotated[str, "The new wording."]
@@ -40,6 +41,8 @@ def supersede(
     by: Annotated[str, "Instead of a text, the id of the memory that replaces it."] = "",
 ) -> Memory:
     """Say that a memory was true, and no longer is. `reinstate` undoes it."""
+    if bool(text) == bool(by):
+        raise InputError("Give either the text that is true now, or `--by` and the id of the memory that says it.")
     return call.mind.revise(id, "replaced_by" if by else "supersede", by or text, session=call.session)
 
 
@@ -68,9 +71,10 @@ def date(call: Call, id: MemoryId, when: Annotated[str, "Such as 2026-03-05, las
 
 
 @operation(PERSON)
-def sink(call: Call, id: MemoryId) -> Memory:
+def sink(call: Call, id: MemoryId) -> Done:
     """Let a memory sink now. It is still found when asked for, and `confirm` fetches it back."""
-    return call.mind.revise(id, "sink", session=call.session)
+    memory = call.mind.revise(id, "sink", session=call.session)
+    return Done(f"{memory.id} has sunk, and comes only when asked for. `xinhu confirm {memory.id}` fetches it back.")
 
 
 @operation(PERSON)

@@ -52,7 +52,7 @@ def links_from(connection: Connection, index: Index, cues: NDArray[np.uint32]) -
         cues[usable[frequency[usable].argsort(kind="stable")][:_CUES]], _CUES * _COMMONEST_CUE
     )
     owners, held = np.unique(index.owner.values[matches.passage], return_counts=True)
-    live = index.active.values[owners]
+    live = index.active.values[owners] & ~index.aside.values[owners]
     centres = owners[live][np.argsort(held[live], kind="stable")][-_OCCURRENCES:].tolist()
     around = [_around(index, centre) for centre in centres]
     keys = sorted({key for window in around for key in window})

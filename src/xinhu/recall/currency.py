@@ -11,7 +11,7 @@ from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.vectors import cosines
 from xinhu.language import changes
 from xinhu.language.claims import claim_of, claims_in
-from xinhu.language.frames import other_subject
+from xinhu.language.frames import is_a_sibling, qualifies
 from xinhu.language.terms import terms_of
 from xinhu.language.weights import Features, saved, weigh
 from xinhu.language.wordlists import regex_of
@@ -72,7 +72,7 @@ class Currency:
                 continue
             entry = found[place]
             pair = changes.closest(top.record.text, claims_in(entry.record.text))
-            if pair and (pair[1].tells_of_change or not other_subject(*pair)):
+            if pair and not is_a_sibling(*pair) and (pair[1].tells_of_change or not qualifies(*pair)):
                 behind = min(top.ranked.score - entry.ranked.score, 10) / 4
                 standing = {"behind": behind, "place": math.log(place), "less near": 2 * (nearest - nearness[place])}
                 asked = claim_of(self._cues.text[-_LONGEST_COMPARED:])

@@ -28,6 +28,7 @@ _MOST_SHARED_WORDS = 0.5
 _LEAST_ALIKE = 0.2
 _SAYS_NOTHING = (Trait.FILLER | Trait.ONLY_ASKS).value
 _FEWEST_RANKED = 6
+_INSIGHTS = 3
 # Scores differ by whole points, so this only settles close calls.
 _ACTIVATION_WEIGHT = 0.2
 
@@ -93,12 +94,17 @@ class Search:
     def _with_asides(self, k: int) -> list[Entry]:
         """Insights answer a question about what keeps happening. The diary is the last resort."""
         found, asides = self.best(k), self.index.asides
-        slots = asides["insight"] * bool(asides["insight"] and regex_of("queries", "recurring").search(self.cues.text))
+        recurring = bool(asides["insight"] and regex_of("queries", "recurring").search(self.cues.text))
+        slots = asides["insight"] * recurring
         slots += asides["diary"] * all(entry.hit.confidence < SURE for entry in found)
         if not slots:
             return found
         more = self.ranked(k, lambda some: self.index.active.values[some] & among(some, slots))
-        sure = [entry for entry in more if entry.hit.confidence >= SURE]
+        # "What keeps coming up?" names no subject for an insight to match.
+        is_open = recurring and not any(
+            entry.hit.confidence >= SURE and entry.record.traits & _SAYS_NOTHING == 0 for entry in found
+        )
+        sure = [entry for entry in more if entry.hit.confidence >= SURE] or more[:_INSIGHTS] * is_open
         return [*sure, *found, *(entry for entry in more if entry not in sure)][:k]
 
     def _with_hops(self, found: list[Entry], eligible: Eligible) -> list[Entry]:

@@ -86,7 +86,7 @@ def _topic(cluster: Sequence[Record], most: int) -> list[str]:
 def _insight(connection: Connection, cluster: Sequence[Record]) -> Digest | None:
     first, last = cluster[0], cluster[-1]
     days, topic = len({item.moment.date() for item in cluster}), _topic(cluster, 3)
-    if days < _RECURS or not topic:
+    if days < _RECURS or len(topic) < 2:
         return None
     words = episodes.words_for(episodes.gist_of(last))
     text = words["insight"].format(
