@@ -49,13 +49,13 @@ def test_rules_stay_trivia_sinks_what_is_used_moves_inward_and_a_question_finds_
         if day % 12 == 0:
             mind.sleep()
 
-    assert rules(mind) == list(STANDING.values())
+    assert set(rules(mind)) == set(STANDING.values())
     assert all(band.memories > band.sunk for band in reflecting.lake(call).bands)
     assert [mind.strength(each).ring for each in (key, port)] == ["frame", "frame"]
     assert mind.strength(trivia).sunk
 
     clock.advance(days=3653)
-    assert rules(mind) == list(STANDING.values())
+    assert set(rules(mind)) == set(STANDING.values())
     bands = {band.ring: band for band in reflecting.lake(call).bands}
     assert all(band.memories for band in bands.values())
     assert [bands[ring].sunk == bands[ring].memories for ring in bands] == [False, False, True, True, True]

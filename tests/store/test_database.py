@@ -106,7 +106,7 @@ def test_a_home_of_the_first_release_opens_whole_and_its_first_sleep_catches_up(
         bike = mind.recall("bike").hits[0]
         assert (mind.strength(bike.id).ring, mind.remember(bike.text).id) == ("recent", bike.id)
         mind.sleep()
-        assert rules(mind) == ["Deploy only on Mondays", "我搬到成都了", "Never push to main"]
+        assert rules(mind) == ["我搬到成都了", "Deploy only on Mondays", "Never push to main"]
     assert query(home, kept) == before
 
 

@@ -14,7 +14,7 @@ from xinhu.language.weights import Features, saved, weigh
 from xinhu.language.wordlists import regex_of, regexes_of
 
 SORTS = "rule", "manner", "profile"
-SURE = 0.45
+SURE = 0.5
 _PLAIN, _CONTINUES = 0.6, 0.3
 _LONGEST = 320
 _TRAVELLING_TOPICS = frozenset({"name", "language", "health", "diet", "home"})

@@ -103,7 +103,8 @@ def _supersede_with(connection: Connection, record: Record, text: str, author: A
 def _supersede_by(connection: Connection, record: Record, new: Record) -> Record:
     _require_active(new)
     if record.superseded_by:
-        raise InputError(f"The memory {record.id} is already superseded by {record.superseded_by}.")
+        # The person's or the model's word counts over what was worked out.
+        truth.reinstate(connection, record, new.at)
     if not truth.supersede(connection, record, new):
         raise InputError("A memory cannot be superseded by itself, or by one that it has superseded.")
     return new

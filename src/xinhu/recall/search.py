@@ -122,9 +122,9 @@ class Search:
                     taken.append(linked.slot)
             # Only the strongest trail goes on.
             hops, frontier = hops + reached, reached[:1]
-        # A hop is a guess, so it takes the place only of a hit that is not even close.
+        # A hop is a guess, so it goes before a close hit only while few are sure.
         rest = [entry for entry in found if entry.ranked.slot not in taken]
-        close = [entry for entry in rest if entry.hit.confidence >= CLOSE]
+        close = [entry for entry in rest if entry.hit.confidence >= CLOSE and len(sure) > _HOPS]
         return [*sure, *close, *hops, *(entry for entry in rest if entry not in close)]
 
     def _story(self, k: int) -> list[Entry]:

@@ -192,7 +192,8 @@ def retouch(connection: Connection, changes: dict[int, dict[str, Any]]) -> None:
 
 
 def set_stage(connection: Connection, keys: Iterable[int], stage: Stage) -> None:
-    retouch(connection, {key: {"stage": stage} for key in keys})
+    for chunk in in_chunks(list(keys)):
+        connection.execute(update(memories).where(memories.c.key.in_(chunk)).values(stage=stage))
 
 
 def keys_at(
