@@ -1,0 +1,1 @@
+"""Appraisal, the one state of feeling, and scenes. Values in, values out."""

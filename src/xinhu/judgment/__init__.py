@@ -1,0 +1,1 @@
+"""Choosing among options, with every term of the choice in view."""

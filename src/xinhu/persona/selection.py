@@ -1,0 +1,86 @@
+"""Which card and preset are in force: a session's choice, else its workspace's, else the mind's."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from sqlalchemy import Connection
+
+from xinhu.errors import InputError
+from xinhu.language.wordlists import load
+from xinhu.memory.feelings import Heart
+from xinhu.persona import library, macros
+from xinhu.persona.library import OWN, Card
+from xinhu.persona.traits import PRESETS, rest_of
+from xinhu.settings import Settings
+from xinhu.store import marks
+from xinhu.store.feed import View
+from xinhu.store.tables import GLOBAL
+from xinhu.values import Preset, Traits
+
+Reach = Literal["global", "workspace", "session"]
+_DEFAULT_PRESET: Preset = "curious-engineer"
+
+
+@dataclass(frozen=True, slots=True)
+class Persona:
+    """`card` is None when it cannot be read, and `problem` then says why."""
+
+    name: str
+    card: Card | None
+    preset: Preset | None
+    settings: Settings
+    problem: str | None = None
+
+    @property
+    def traits(self) -> Traits:
+        return PRESETS[self.preset] if self.preset else (self.card and self.card.traits) or PRESETS[_DEFAULT_PRESET]
+
+    @property
+    def foundation(self) -> str | None:
+        if self.card is None:
+            return None
+        words = load("personas")[self.settings.language]
+        named = self.settings.user_name and words["user_name"].format(self.settings.user_name)
+        return "\n".join(filter(None, [self.preset and words["presets"][self.preset], named, self.resolved(self.card.text)]))
+
+    def resolved(self, text: str) -> str:
+        if self.card is None or self.card.character is None:
+            return text
+        return macros.resolve(text, self.card.character, self.settings.user_name or load("personas")[self.settings.language]["user"])
+
+    def heart(self, view: View) -> Heart | None:
+        feeling = self.settings.feeling
+        key = view.workspace if feeling.scope == "workspace" and view.workspace is not None else GLOBAL
+        return Heart(view, key, rest_of(self.traits), feeling.reflexes) if feeling.enabled else None
+
+
+def in_force(connection: Connection, home: Path, settings: Settings, view: View, mind: str, session: str | None) -> Persona:
+    if not settings.persona:
+        return Persona(OWN, Card(""), None, settings)
+    reaches: tuple[Reach, ...] = "session", "workspace", "global"
+    wanted = {what: [_mark(what, view, reach, session) for reach in reaches] for what in ("card", "preset")}
+    chosen = marks.get_many(connection, [*wanted["card"], *wanted["preset"]])
+    name, preset = (next((chosen[mark] for mark in names if mark in chosen), None) for names in wanted.values())
+    known = next((each for each in PRESETS if each == preset), None)
+    try:
+        return Persona(name or OWN, library.load(home, mind, name or OWN, settings.language), known, settings)
+    except InputError as error:
+        return Persona(name or OWN, None, known, settings, str(error))
+
+
+def choose(connection: Connection, what: Literal["card", "preset"], value: str | None, view: View, reach: Reach, session: str | None) -> None:
+    if reach == "session" and session is None:
+        raise InputError("This needs a `session`.")
+    marks.put(connection, _mark(what, view, reach, session), value)
+
+
+def inherit(connection: Connection, view: View, parent: str, child: str) -> None:
+    for what in ("card", "preset"):
+        mark = _mark(what, view, "session", child)
+        marks.put(connection, mark, marks.get(connection, mark) or marks.get(connection, _mark(what, view, "session", parent)))
+
+
+def _mark(what: str, view: View, reach: Reach, session: str | None) -> str:
+    where = {"global": "", "workspace": view.workspace, "session": session}[reach]
+    return f"{what} of mind {view.mind}, {reach} {where}"
