@@ -38,9 +38,17 @@ class Case:
 def brighter(data: Path, split: str, language: str) -> list[Case]:
     """Valence is joy less the strongest negative emotion."""
     with (data / f"brighter/{split}-{language}.csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = [(row["text"].strip(), {name: int(row[name]) / 3 for name in EMOTIONS if row.get(name)}) for row in csv.DictReader(file)]
+        rows = [
+            (row["text"].strip(), {name: int(row[name]) / 3 for name in EMOTIONS if row.get(name)})
+            for row in csv.DictReader(file)
+        ]
     return [
-        Case(text, felt["joy"] - max(felt.get(name, 0) for name in ("anger", "disgust", "fear", "sadness")), language, felt)
+        Case(
+            text,
+            felt["joy"] - max(felt.get(name, 0) for name in ("anger", "disgust", "fear", "sadness")),
+            language,
+            felt,
+        )
         for text, felt in rows
     ]
 
@@ -51,7 +59,13 @@ def reddit(data: Path, split: str) -> list[Case]:
     for line in (data / f"goemotions/{split}.tsv").read_text(encoding="utf-8").splitlines():
         text, numbers, _ = line.split("\t")
         felt = {names[int(number)] for number in numbers.split(",")}
-        cases.append(Case(text.strip(), 0.7 * (bool(felt & set(_POSITIVE.split())) - bool(felt & set(_NEGATIVE.split()))), "reddit"))
+        cases.append(
+            Case(
+                text.strip(),
+                0.7 * (bool(felt & set(_POSITIVE.split())) - bool(felt & set(_NEGATIVE.split()))),
+                "reddit",
+            )
+        )
     return cases
 
 
@@ -68,12 +82,22 @@ def stances(name: str) -> list[Case]:
 def _centres(unit: np.ndarray) -> np.ndarray:
     centres = unit[np.random.default_rng(0).choice(len(unit), _CENTRES, replace=False)]
     for _ in range(10):
-        np.add.at(centres := centres * 0.01, (unit @ centres.T).argmax(axis=1), unit)
+        nearest = (unit @ centres.T).argmax(axis=1)
+        centres = centres * 0.01
+        np.add.at(centres, nearest, unit)
         centres /= np.linalg.norm(centres, axis=1, keepdims=True)
     return centres
 
 
-def _solve(inputs: sparse.csr_array, dense: np.ndarray, weights: np.ndarray, targets: np.ndarray, decay: float, *, softmax: bool) -> np.ndarray:
+def _solve(
+    inputs: sparse.csr_array,
+    dense: np.ndarray,
+    weights: np.ndarray,
+    targets: np.ndarray,
+    decay: float,
+    *,
+    softmax: bool,
+) -> np.ndarray:
     used = weights > 0
     inputs, dense, weights, targets = inputs[used], dense[used], weights[used, None], targets[used]
 
@@ -88,7 +112,9 @@ def _solve(inputs: sparse.csr_array, dense: np.ndarray, weights: np.ndarray, tar
         return cost + decay * flat @ flat / 2, np.vstack([inputs.T @ errors, dense.T @ errors]).ravel() + decay * flat
 
     start = np.zeros((inputs.shape[1] + dense.shape[1]) * targets.shape[1])
-    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x.reshape(-1, targets.shape[1])
+    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x.reshape(
+        -1, targets.shape[1]
+    )
 
 
 def _fit_outputs(cases: list[Case], words: sparse.csr_array, meaning: np.ndarray) -> np.ndarray:
@@ -101,7 +127,10 @@ def _fit_outputs(cases: list[Case], words: sparse.csr_array, meaning: np.ndarray
     felt = np.array([[case.emotions.get(name, 0) for name in EMOTIONS] for case in cases])
     # Talk of other things is the stance "plain", except where it may well be thanks, blame or sorrow.
     stands = np.array([[name == (case.stance or "plain") for name in STANCES] for case in cases], float)
-    may_stand = [any(word in case.text.lower() for word in ("you", "thank", "你", "谢")) or abs(case.valence) > 0.5 for case in cases]
+    may_stand = [
+        any(word in case.text.lower() for word in ("you", "thank", "你", "谢")) or abs(case.valence) > 0.5
+        for case in cases
+    ]
     background = np.where(may_stand, 0.01, np.where(is_reddit, 0.03, 0.12))
     parts = (
         _solve(words, leaning, np.where(is_reddit, _REDDIT_WEIGHT, 1), valences, 2, softmax=False)[:-3],
@@ -114,16 +143,26 @@ def _fit_outputs(cases: list[Case], words: sparse.csr_array, meaning: np.ndarray
 
 
 def fit(data: Path, encoder: Encoder) -> None:
-    cases = [case for split in ("train", "dev") for language in ("eng", "chn") for case in brighter(data, split, language)]
+    cases = [
+        case for split in ("train", "dev") for language in ("eng", "chn") for case in brighter(data, split, language)
+    ]
     cases += stances("stances.fit")
-    vectors = encoder.encode([case.text for case in (everything := [*cases, *reddit(data, "train")[:_REDDIT_ROWS]])], 2)
+    everything = [*cases, *reddit(data, "train")[:_REDDIT_ROWS]]
+    vectors = encoder.encode([case.text for case in everything], 2)
     centres = _centres(vectors[: len(cases)].astype(np.float32) / unit_length(encoder.dimensions))
     hashes = [sentiment.word_features(fold(case.text)) for case in everything]
-    counts = Counter(value for number, row in enumerate(hashes) for value in row.tolist() for _ in range(1 + 2 * (number < len(cases))))
+    counts = Counter(
+        value
+        for number, row in enumerate(hashes)
+        for value in row.tolist()
+        for _ in range(1 + 2 * (number < len(cases)))
+    )
     vocabulary = np.array(sorted(value for value, count in counts.items() if count >= 6), np.uint32)
     columns = [vocabulary.searchsorted(row[np.isin(row, vocabulary)]) for row in hashes]
     values = np.concatenate([np.full(len(row), (len(row) + 5) ** -0.5, np.float32) for row in columns])
-    words = sparse.csr_array((values, np.concatenate(columns), np.cumsum([0, *map(len, columns)])), (len(columns), len(vocabulary)))
+    words = sparse.csr_array(
+        (values, np.concatenate(columns), np.cumsum([0, *map(len, columns)])), (len(columns), len(vocabulary))
+    )
     meaning = sentiment.meaning_features(vectors, np.array([chinese_share(case.text) for case in everything]), centres)
     both, alone = _fit_outputs(everything, words, meaning), _fit_outputs(everything, words, meaning[:, :0])
     parts = {
@@ -135,18 +174,31 @@ def fit(data: Path, encoder: Encoder) -> None:
         "centres": centres.round(3),
     }
     path = Path(sentiment.__file__).with_name("fitted") / "sentiment.npz"
-    np.savez_compressed(path, encoder=encoder.identity, words=vocabulary, **{name: part.astype(np.float16) for name, part in parts.items()})
+    np.savez_compressed(
+        path,
+        encoder=encoder.identity,
+        words=vocabulary,
+        **{name: part.astype(np.float16) for name, part in parts.items()},
+    )
 
 
 def read(cases: list[Case], encoder: Encoder | None) -> list[Sentiment]:
     vectors = encoder.encode([case.text for case in cases], 2) if encoder else [None] * len(cases)
-    return [sentiment.sentiment_of(case.text, vector, encoder and encoder.identity) for case, vector in zip(cases, vectors, strict=True)]
+    return [
+        sentiment.sentiment_of(case.text, vector, encoder and encoder.identity)
+        for case, vector in zip(cases, vectors, strict=True)
+    ]
 
 
 def macro_f1(cases: list[Case], found: list[Sentiment]) -> float:
     scores = []
     for name in cases[0].emotions:
-        truth, said = np.array([[case.emotions[name] > 0, each.emotions[name] >= _PRESENT_FROM] for case, each in zip(cases, found, strict=True)]).T
+        truth, said = np.array(
+            [
+                [case.emotions[name] > 0, each.emotions[name] >= _PRESENT_FROM]
+                for case, each in zip(cases, found, strict=True)
+            ]
+        ).T
         scores.append(2 * (truth & said).sum() / (truth.sum() + said.sum()))
     return float(np.mean(scores))
 
@@ -156,7 +208,9 @@ def report(data: Path, encoder: Encoder) -> None:
     sets = {
         "BRIGHTER, English": brighter(data, "test", "eng"),
         "BRIGHTER, Chinese": chinese,
-        "…600 of those in Traditional script": [Case(traditional.convert(case.text), case.valence, "chn") for case in chinese[:600]],
+        "…600 of those in Traditional script": [
+            Case(traditional.convert(case.text), case.valence, "chn") for case in chinese[:600]
+        ],
         "GoEmotions": reddit(data, "test"),
         "CPED": television(data),
     }
@@ -164,11 +218,15 @@ def report(data: Path, encoder: Encoder) -> None:
     for name, cases in sets.items():
         found, truth = read(cases, encoder), [case.valence for case in cases]
         rivals = [[each.valence for each in results] for results in (found, read(cases, None))]
-        rivals += [[vader.polarity_scores(case.text)["compound"] for case in cases]] * (language_of(cases[0].text) == "en")
+        rivals += [[vader.polarity_scores(case.text)["compound"] for case in cases]] * (
+            language_of(cases[0].text) == "en"
+        )
         cells = [f"{np.corrcoef(values, truth)[0, 1]:.3f}" for values in rivals] + [""] * (3 - len(rivals))
         print(f"| {name} | {' | '.join(cells)} | {f'{macro_f1(cases, found):.3f}' if cases[0].emotions else ''} |")
     held = stances("stances.held")
-    print("\n| Read | Coding requests that are neither praise nor blame | Praise | Blame | Sad |\n|---|---|---|---|---|")
+    print(
+        "\n| Read | Coding requests that are neither praise nor blame | Praise | Blame | Sad |\n|---|---|---|---|---|"
+    )
     for name, by in (("With the encoder", encoder), ("Without", None)):
         pairs = [(case.stance, each.stance) for case, each in zip(held, read(held, by), strict=True)]
         shares = [np.mean([got not in ("praise", "blame") for want, got in pairs if want == "shop"])]

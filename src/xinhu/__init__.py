@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xinhu.errors import XinhuError
     from xinhu.mind import Mind
-    from xinhu.values import Context, Hit, Memory, Message, Recall
+    from xinhu.values import Context, Hit, Memory, Message, Option, Recall
 
-__all__ = ["Context", "Hit", "Memory", "Message", "Mind", "Recall", "XinhuError"]
+__all__ = ["Context", "Hit", "Memory", "Message", "Mind", "Option", "Recall", "XinhuError"]
 
 _MODULES = {"Mind": "xinhu.mind", "XinhuError": "xinhu.errors"}
 

@@ -14,21 +14,24 @@ from xinhu.errors import EncoderError
 from xinhu.index.index import Index
 from xinhu.index.shelf import Shelf
 from xinhu.language.encoding.cache import CachedModel
-from xinhu.language.encoding.encoder import Encoder
+from xinhu.language.encoding.encoder import Encoder, Vectors
 from xinhu.language.encoding.files import Progress, ignore_progress
 from xinhu.language.encoding.loader import EncoderLoader
+from xinhu.language.script import storable
 from xinhu.language.traits import is_filler
-from xinhu.memory import backlog, digestion, jobs, upkeep
+from xinhu.memory import backlog, digestion, feelings, jobs, upkeep
 from xinhu.memory.bench import Bench
 from xinhu.memory.places import Place
 from xinhu.memory.removal import finish_erasing
 from xinhu.memory.sleep import night
 from xinhu.paths import StrPath, find_home
+from xinhu.persona import sediment, selection
+from xinhu.persona.selection import Persona
 from xinhu.recall import working_memory
 from xinhu.recall.cues import read_cues
 from xinhu.recall.search import Search
 from xinhu.settings import SettingsFile
-from xinhu.store import feed, records
+from xinhu.store import directory, feed, records
 from xinhu.store.database import Database
 from xinhu.store.feed import View
 from xinhu.store.tables import memories
@@ -44,6 +47,7 @@ _BACKLOG_PER_ROUND = 512
 class Ready:
     connection: Connection
     index: Index
+    persona: Persona
     search: Search | None
     troubles: list[str]
 
@@ -89,6 +93,16 @@ class Engine:
             return None
         return self._loader.load(settings, self.progress)
 
+    def vector_of(self, text: str) -> tuple[Vectors | None, str | None]:
+        """With the encoder's identity; neither, if there is no working encoder."""
+        with suppress(EncoderError):
+            if encoder := self.encoder():
+                return encoder.encode([storable(text)])[0], encoder.identity
+        return None, None
+
+    def persona(self, connection: Connection, view: View, mind: str, session: str | None) -> Persona:
+        return selection.in_force(connection, self.home, self.settings_file.current, view, mind, session)
+
     def await_encoder(self, seconds: float) -> None:
         """Wait a little for a model that only has to be read from the disk."""
         if self._worker and CachedModel(self.settings_file.current.encoder_in_use.model).on_disk:
@@ -111,9 +125,10 @@ class Engine:
             with self.database.read() as connection:
                 place = replace(place, revision=feed.revision_of(connection, place.view.mind))
         with self.index(place, encoder) as index, self.database.read() as connection:
-            ready = Ready(connection, index, None, self.troubles(encoder, index.unencoded_count))
+            persona = self.persona(connection, place.view, place.mind, session)
+            ready = Ready(connection, index, persona, None, self.troubles(encoder, index.unencoded_count))
             held = working_memory.held(index, index.sessions.get((place.view.workspace, session)), now)
-            if held and working_memory.leans_back(query):
+            if leans := bool(held) and working_memory.leans_back(query):
                 query = working_memory.with_subject(query, connection, index, held)
             if index.active_count and query.strip() and not (unasked and is_filler(query)):
                 try:
@@ -121,8 +136,10 @@ class Engine:
                 except EncoderError as error:
                     cues = read_cues(query, now, index, None)
                     ready.troubles.append(f"Recall is by words only. {error}")
-                cues = replace(cues, drift=working_memory.drift(index, held)) if held else cues
-                ready.search = Search(connection, index, cues, far=self.settings_file.current.quality == "max")
+                cues = replace(cues, drift=working_memory.drift(index, held), is_borrowed=leans) if held else cues
+                heart = ready.persona.heart(place.view)
+                spirits = feelings.current(connection, heart, now).spirits if heart else 0
+                ready.search = Search(connection, index, cues, self.settings_file.current.quality == "max", spirits)
             yield ready
 
     def after_write(self, view: View, ids: Sequence[str] = ()) -> None:
@@ -160,7 +177,9 @@ class Engine:
             encoder = self._loader.ready(self.settings_file.current.encoder_in_use)
             return self._shelf.use(view, revision, encoder.identity if encoder else None)
 
-        return Bench(self.database, view, index_at, self._closing.is_set)
+        with self.database.read() as connection:
+            heart = self.persona(connection, view, directory.mind_name(connection, view.mind), None).heart(view)
+        return Bench(self.database, view, index_at, self._closing.is_set, heart)
 
     def sleep(self, view: View, now: datetime) -> Slept:
         llm, bench = self.settings_file.current.llm, self.bench(view)
@@ -170,10 +189,18 @@ class Engine:
         while llm.enabled and llm.url and not self._worker and jobs.run_one(bench, llm, now):
             continue
         self.digest(view)
+        self._grow(view, now)
         with self.database.read() as connection:
             if llm.enabled and (problem := jobs.usage(connection, now).problem):
                 slept.degraded.append(f"The optional model's last job: {problem}")
         return slept
+
+    def _grow(self, view: View, now: datetime) -> None:
+        settings = self.settings_file.current
+        with self.database.read() as connection:
+            is_due = settings.persona and sediment.is_due(connection, view.mind)
+        if is_due:
+            sediment.settle(self.database, view, now, settings.language)
 
     def _work_off_backlog(self, encoder: Encoder) -> bool:
         """True if vectors may have been added by the time this returns."""
@@ -245,4 +272,6 @@ class Engine:
         return wait if erased or wait == 0 else RETRY_SECONDS
 
     def _upkeep(self) -> float | None:
-        return upkeep.step(self.database, self.bench, self.settings_file.current.llm, datetime.now(get_localzone()))
+        return upkeep.step(
+            self.database, self.bench, self.settings_file.current.llm, datetime.now(get_localzone()), self._grow
+        )

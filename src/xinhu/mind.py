@@ -8,37 +8,41 @@ from datetime import datetime
 from itertools import groupby
 from typing import Self
 
-from sqlalchemy import Connection
 from tzlocal import get_localzone
 
 from xinhu.context import turn as turns
-from xinhu.context.note import Note
-from xinhu.context.opening import Opening, Turn, open_turn
+from xinhu.context.assembly import Assembly
+from xinhu.context.opening import Opening, Turn
 from xinhu.engine import Engine
 from xinhu.errors import InputError
-from xinhu.index.index import Index
+from xinhu.language.encoding.encoder import Encoder
 from xinhu.memory import intake, prospects, removal, revising, strength, writing
 from xinhu.memory.places import Locator, Place
 from xinhu.memory.writing import Draft
 from xinhu.paths import StrPath
-from xinhu.persona.card import read_card
 from xinhu.recall import associations
 from xinhu.recall.confidence import SURE
 from xinhu.store.feed import View
 from xinhu.store.tables import to_microseconds
+from xinhu.temperament import Temperament
 from xinhu.values import (
+    Appraisal,
     Association,
     Author,
     Context,
     Details,
+    Feeling,
+    Judgment,
     Memory,
     Message,
     Mode,
+    Option,
     Recall,
     Removal,
     Revision,
     Scope,
     Slept,
+    Stakes,
     Strength,
     WrittenKind,
     require_aware,
@@ -172,6 +176,23 @@ class Mind:
         place = self.place(session)
         return self.engine.sleep(place.view, self.now()) if place.exists else Slept({}, [], [])
 
+    def appraise(self, text: str) -> Appraisal:
+        """How a text feels. It changes nothing."""
+        return self.temperament().appraise(require_text(text, "text"))
+
+    def feeling(self, *, session: str | None = None) -> Feeling:
+        return self.temperament(session).feeling()
+
+    def judge(
+        self, question: str, options: Sequence[Option | str], stakes: Stakes = "medium", *, session: str | None = None
+    ) -> Judgment:
+        """Weigh up to six options by remembered outcomes, the user's rules and the persona's traits."""
+        require_choice(stakes, Stakes, "stakes")
+        weighed = [
+            option if isinstance(option, Option) else Option(require_text(option, "options")) for option in options
+        ]
+        return self.temperament(session).judge(require_text(question, "question"), weighed, stakes)
+
     def recall(
         self,
         query: str,
@@ -214,12 +235,8 @@ class Mind:
         now = self.now()
         with self.engine.searching(place, "" if silent else message, session, now, unasked=True) as ready:
             turn = Turn(place.view, ready.index.revision, session or "", now)
-            opening = self._open(ready.connection, ready.index, turn, place)
-            note = Note(message, now.tzinfo)
-            if place.paused:
-                said = turns.write_paused_note(ready.connection, ready.index, turn, opening, note)
-            else:
-                said = turns.write_note(ready.connection, ready.index, turn, opening, ready.search, note)
+            assembly = Assembly(ready.connection, ready.index, turn, ready.persona, place.paused)
+            said = assembly.note(opening := assembly.opening(), message, ready.search)
         if lasting and time.time() < expires:
             turns.record(self.engine.database, turn, opening, said)
         return Context(opening.stable, said.note, said.hits, ready.troubles + opening.problems)
@@ -228,16 +245,14 @@ class Mind:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
         place = self.place(session, create=True)
         turn = self.turn(place, session)
-        with self.engine.index(place, self.engine.encoder()) as index, self.engine.database.read() as connection:
-            opening = self._open(connection, index, turn, place)
+        opening = self._open(place, turn, self.engine.encoder())
         turns.record(self.engine.database, turn, opening, turns.Said())
         return opening.stable
 
     def stable_problems(self) -> list[str]:
         """What a new session's stable text would have to leave out."""
         place = self.place()
-        with self.engine.index(place, None) as index, self.engine.database.read() as connection:
-            return self._open(connection, index, self.turn(place, ""), place).problems
+        return self._open(place, self.turn(place, ""), None).problems
 
     def compacted(self, session: str) -> None:
         """Tell the mind that the session's earlier turns and notes have left the model's view."""
@@ -266,14 +281,10 @@ class Mind:
     def turn(self, place: Place, session: str) -> Turn:
         return Turn(place.view, place.revision, session, self.now())
 
-    def _open(self, connection: Connection, index: Index, turn: Turn, place: Place) -> Opening:
-        settings, problems = self.engine.settings_file.current, []
-        persona: str | None = None
-        try:
-            persona = read_card(self.engine.home, place.mind, settings.language) if settings.persona else ""
-        except InputError as error:
-            problems.append(str(error))
-        with_summary = settings.last_session and settings.quality != "low" and not place.paused
-        opening = open_turn(connection, index, turn, persona, settings.language, with_summary=with_summary)
-        opening.problems += problems
-        return opening
+    def temperament(self, session: str | None = None, *, create: bool = False) -> Temperament:
+        return Temperament(self.engine, self.place(session, create=create), session, self.now())
+
+    def _open(self, place: Place, turn: Turn, encoder: Encoder | None) -> Opening:
+        with self.engine.index(place, encoder) as index, self.engine.database.read() as connection:
+            persona = self.engine.persona(connection, place.view, place.mind, turn.session)
+            return Assembly(connection, index, turn, persona, place.paused).opening()

@@ -37,6 +37,14 @@ class EncoderSettings(_Section):
 _NO_ENCODER = EncoderSettings(model=NO_MODEL)
 
 
+class FeelingSettings(_Section):
+    enabled: bool = Field(True, description="Appraise messages, keep a mood, and hint at a tone.")
+    reflexes: bool = Field(True, description="Let the user's messages also move energy, focus and intimacy.")
+    scope: Literal["global", "workspace"] = Field(
+        "global", description="One state for the mind, or one for each workspace."
+    )
+
+
 class LlmSettings(_Section):
     enabled: bool = Field(False, description="Let a language model sharpen rules, summaries and contradictions.")
     url: str = Field("", description="The base URL of an OpenAI-compatible chat API. Empty: the host's own model.")
@@ -63,10 +71,12 @@ class Settings(BaseSettings):
         "high",
         description='"low": words only, no model, no memories in notes. "max": a further hop, up to 7 in a note.',
     )
-    persona: bool = Field(True, description="Put the persona card in the stable text.")
+    persona: bool = Field(True, description="Put the persona in the stable text, and let it grow.")
+    user_name: str = Field("", max_length=80, description="What the persona, and a card's macros, call you.")
     last_session: bool = Field(True, description="Put a summary of the last session in the stable text.")
     mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
     encoder: EncoderSettings = EncoderSettings()
+    feeling: FeelingSettings = FeelingSettings()
     llm: LlmSettings = LlmSettings()
     service: ServiceSettings = ServiceSettings()
 

@@ -25,12 +25,34 @@ WrittenKind = Literal[
     "milestone",
 ]
 JournalKind = Literal["diary", "narration", "thought"]
-Kind = Literal["message", WrittenKind, "intention", "skill", "episode", "summary", JournalKind]
+Kind = Literal["message", WrittenKind, "intention", "skill", "episode", "summary", JournalKind, "growth"]
 Author = Literal["human", "model", "sleep"]
 State = Literal["active", "pending", "forgotten", "replaced", "erased"]
 Ring = Literal["core", "frame", "recent", "surface", "foam"]
 Outcome = Literal["done", "kept", "broken", "dropped", "internalised"]
 Revision = Literal["correct", "supersede", "replaced_by", "reinstate", "confirm", "doubt", "date", "sink", Outcome]
+Emotion = Literal[
+    "joy",
+    "gratitude",
+    "pride",
+    "contentment",
+    "hope",
+    "relief",
+    "curiosity",
+    "calm",
+    "frustration",
+    "anxiety",
+    "anger",
+    "guilt",
+    "shame",
+    "sadness",
+    "fear",
+]
+Stance = Literal["praise", "blame", "sad", "glad", "shop", "plain"]
+Scene = Literal["work", "tech", "support", "chat"]
+Preset = Literal["curious-engineer", "stoic-guardian", "warm-companion", "restless-artist"]
+Category = Literal["correction", "repeat", "preference", "habit", "character", "belief", "tone", "ring", "portrait"]
+Stakes = Literal["low", "medium", "high"]
 Channel = Literal["stable", "summary", "note", "tool", "fork"]
 Mode = Literal["search", "story", "ask", "analogy"]
 Verdict = Literal["hit", "miss", "wrong"]
@@ -105,6 +127,8 @@ class Details:
     """A skill that is in the stable text, and needs no trigger."""
     outcome: Outcome | Literal["fired"] | None = None
     doubted: bool = False
+    category: Category | None = None
+    """Of an entry of the persona."""
 
     @property
     def labels(self) -> str:
@@ -176,7 +200,7 @@ class Hit:
     score: float
     confidence: float
     why: dict[str, float]
-    emotion: str | None = None
+    emotion: Emotion | None = None
     superseded_by: str | None = None
     disputed_by: str | None = None
     details: Details = Details()
@@ -253,6 +277,90 @@ class Slept:
 class Association:
     concept: str
     weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Appraisal:
+    """`stance` tells praise or blame of the assistant from the user's own sorrow or gladness, and from shop talk."""
+
+    valence: float
+    arousal: float
+    emotion: Emotion
+    stance: Stance
+
+
+@dataclass(frozen=True, slots=True)
+class Knobs:
+    length: float
+    warmth: float
+    patience: float
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    openness: float
+    conscientiousness: float
+    extraversion: float
+    agreeableness: float
+    neuroticism: float
+
+
+@dataclass(frozen=True, slots=True)
+class Feeling:
+    """`mood` is the slow valence beneath the feeling of the moment. `affinity_level` runs from 0 to 5."""
+
+    emotion: Emotion
+    intensity: float
+    valence: float
+    arousal: float
+    dominance: float
+    mood: float
+    modulators: dict[str, float]
+    energy: float
+    focus: float
+    intimacy: float
+    affinity: float
+    affinity_level: int
+    scene: Scene
+    knobs: Knobs
+    traits: Traits
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """The numbers run from 0 to 1. What is left out is read from the words."""
+
+    text: str
+    benefit: float | None = None
+    risk: float | None = None
+    effort: float | None = None
+    reversible: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """The `terms` add up to the `score`. `evidence` and `rules` are ids: of outcomes, and of rules that it breaks."""
+
+    text: str
+    score: float
+    terms: dict[str, float]
+    vetoed: bool
+    evidence: list[str]
+    rules: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    """`system` is "vetoed" when the gut answer was overruled. There is no `choice` when every option is vetoed."""
+
+    choice: str | None
+    system: Literal["gut", "deliberate", "vetoed"]
+    confidence: float
+    gut: str | None
+    conflict: float
+    options: list[Weighed]
+    reasons: list[str]
+    checklist: list[str]
 
 
 @dataclass(frozen=True, slots=True)

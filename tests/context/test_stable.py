@@ -1,5 +1,5 @@
 from xinhu import Mind
-from xinhu.persona.card import card_path
+from xinhu.persona.library import card_path
 
 
 def test_rules_come_before_the_persona(mind):

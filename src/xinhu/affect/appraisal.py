@@ -8,7 +8,7 @@ from xinhu.values import Emotion
 
 @dataclass(frozen=True, slots=True)
 class Bearing:
-    """`congruence`, `norm` and `agency` run from -1 to 1, the last from another's doing to one's own; the rest from 0."""
+    """`congruence`, `norm` and `agency` run from -1 to 1, the last from another's doing to one's own."""
 
     relevance: float = 0.3
     congruence: float = 0
@@ -45,7 +45,9 @@ _FAINT = 0.2
 
 def emotion_of(bearing: Bearing) -> Emotion:
     values = [getattr(bearing, name) for name in Bearing.__slots__]
-    return min(_TABLE, key=lambda name: sum(w * (a - b) ** 2 for w, a, b in zip(_WEIGHTS, values, _TABLE[name], strict=True)))
+    return min(
+        _TABLE, key=lambda name: sum(w * (a - b) ** 2 for w, a, b in zip(_WEIGHTS, values, _TABLE[name], strict=True))
+    )
 
 
 _TABLE = {name: astuple(prototype) for name, (_, _, prototype) in _PROTOTYPES.items()}
@@ -68,7 +70,11 @@ def of_message(read: Sentiment, *, repeated: bool = False) -> Bearing:
         asked = replace(base, novelty=0.7, certainty=0.3) if read.asks and not repeated else base
         return replace(asked, urgency=0.3) if repeated else asked
     if read.valence > 0:
-        return replace(base, certainty=0.2, control=0.4, novelty=0.4) if read.hopes else replace(base, novelty=0.2 + 0.3 * size)
+        return (
+            replace(base, certainty=0.2, control=0.4, novelty=0.4)
+            if read.hopes
+            else replace(base, novelty=0.2 + 0.3 * size)
+        )
     match max(("anger", "fear", "sadness"), key=read.emotions.__getitem__):
         case "anger":
             return replace(base, agency=-0.8 * size, norm=-0.8 * size * (size > 0.5), urgency=0.55, control=0.55)
@@ -81,5 +87,9 @@ def of_tool(failed: bool, failures_before: int) -> Bearing:
     """Failures in a row weigh more and more, and the success that ends them is a relief."""
     run = min(failures_before, 5) / 5
     if not failed:
-        return replace(_PROTOTYPES["relief"][2], magnitude=0.2 + 0.4 * run) if failures_before else Bearing(congruence=0.15)
+        return (
+            replace(_PROTOTYPES["relief"][2], magnitude=0.2 + 0.4 * run)
+            if failures_before
+            else Bearing(congruence=0.15)
+        )
     return replace(_PROTOTYPES["frustration"][2], congruence=-0.35 - 0.3 * run, magnitude=0.25 + 0.4 * run)

@@ -61,7 +61,9 @@ class State:
     mood: Pad = Pad()
     emotion: Emotion = "calm"
     intensity: float = 0
-    modulators: dict[str, float] = field(default_factory=lambda: {name: base for name, (base, _) in _MODULATORS.items()})
+    modulators: dict[str, float] = field(
+        default_factory=lambda: {name: base for name, (base, _) in _MODULATORS.items()}
+    )
     energy: float = REST_ENERGY
     focus: float = REST_FOCUS
     intimacy: float = 0.1
@@ -97,7 +99,10 @@ def relaxed(state: State, now: float) -> State:
         affect=mood.toward(state.affect, lingering),
         emotion=state.emotion if state.intensity * lingering > 0.05 else "calm",
         intensity=state.intensity * lingering,
-        modulators={name: base + (state.modulators[name] - base) * 0.5 ** (gap / half) for name, (base, half) in _MODULATORS.items()},
+        modulators={
+            name: base + (state.modulators[name] - base) * 0.5 ** (gap / half)
+            for name, (base, half) in _MODULATORS.items()
+        },
         energy=state.energy + (REST_ENERGY - state.energy) * _gone(gap, _BODY_SECONDS),
         focus=state.focus + (REST_FOCUS - state.focus) * _gone(gap, _BODY_SECONDS),
         stage=Stage() if gap >= _LONG_GAP else state.stage,
@@ -146,7 +151,10 @@ def _reflexes(state: State, event: Event, is_back: bool) -> State:
     energy = 0.01 * (9 <= event.hour < 12) - 0.04 * is_late
     intimacy = 0.02 * (event.stance in ("praise", "sad", "glad")) + 0.005 * is_back
     return replace(
-        state, focus=_nudged(state.focus, focus), energy=_nudged(state.energy, energy), intimacy=_nudged(state.intimacy, intimacy)
+        state,
+        focus=_nudged(state.focus, focus),
+        energy=_nudged(state.energy, energy),
+        intimacy=_nudged(state.intimacy, intimacy),
     )
 
 
@@ -164,7 +172,9 @@ def _drifted(drift: dict[str, float], event: Event, scene: Scene) -> dict[str, f
         "agreeableness": 1 if event.stance in ("praise", "sad") else -0.05,
         "neuroticism": -event.bearing.congruence,
     }
-    return {name: (1 - _DRIFT_RATE) * drift.get(name, 0) + _DRIFT_RATE * MOST_DRIFT * pull for name, pull in pulls.items()}
+    return {
+        name: (1 - _DRIFT_RATE) * drift.get(name, 0) + _DRIFT_RATE * MOST_DRIFT * pull for name, pull in pulls.items()
+    }
 
 
 def _gone(seconds: float, constant: float) -> float:
@@ -185,8 +195,10 @@ def packed(value: State | Event) -> dict[str, Any]:
 
 def unpack_state(saved: dict[str, Any]) -> State:
     parts: dict[str, Any] = {name: Pad(**saved[name]) for name in ("rest", "affect", "mood")}
-    return State(**saved | parts | {"stage": Stage(**saved["stage"])})
+    parts["stage"] = Stage(**saved["stage"])
+    return State(**saved | parts)
 
 
 def unpack_event(saved: dict[str, Any]) -> Event:
-    return Event(**saved | {"bearing": Bearing(**saved["bearing"]), "rest": Pad(**saved["rest"])})
+    parts: dict[str, Any] = {"bearing": Bearing(**saved["bearing"]), "rest": Pad(**saved["rest"])}
+    return Event(**saved | parts)

@@ -4,8 +4,7 @@ from dataclasses import replace
 from datetime import tzinfo
 
 from xinhu.context.excerpt import excerpt
-from xinhu.context.stable import rule_line
-from xinhu.context.wording import frame, phrases, quotation, quoted
+from xinhu.context.wording import frame, one_line, phrases, quotation, quoted, rule_line
 from xinhu.language.script import language_of
 from xinhu.language.terms import terms_of
 from xinhu.store.records import Record
@@ -15,6 +14,7 @@ NOTE_CHARS = 900
 _SHORTEST_EXCERPT = 100
 _BRIEF_CHARS, _REMINDER_CHARS = 120, 300
 _MESSAGE_CHARS = 2000
+_LORE_CHARS, _TONE_CHARS = 600, 170
 
 
 class Note:
@@ -34,7 +34,7 @@ class Note:
         return self._add(self._words["revoked"].format(rule=rule_line(rule, _BRIEF_CHARS)))
 
     def grant(self, rule: Record) -> bool:
-        return self._add(self._words["granted"].format(rule=rule_line(rule)))
+        return self._add(self._words["learnt" if rule.kind == "growth" else "granted"].format(rule=rule_line(rule)))
 
     def bring_back(self, rule: Record) -> bool:
         return self._add(self._words["standing"].format(rule=rule_line(rule)))
@@ -48,6 +48,17 @@ class Note:
         room = (NOTE_CHARS - len(frame([*self._lines, *bare]))) * 9 // 10
         line = quotation(skill.memory(), self._language, self._zone, room)
         return room >= _SHORTEST_EXCERPT and self._add(self._words["skill"], line)
+
+    def add_lore(self, text: str) -> bool:
+        """A long entry is cut to the sentences that bear on the message, leaving room for a hint on tone."""
+        room = min(NOTE_CHARS - len(frame([*self._lines, self._words["lore"], "- "])) - _TONE_CHARS, _LORE_CHARS)
+        if room < _SHORTEST_EXCERPT:
+            return False
+        return self._add(self._words["lore"], f"- {one_line(excerpt(text, set(terms_of(self.message)), room), room)}")
+
+    def set_tone(self, tone: str) -> bool:
+        hints = [self._words["tones"][name] for name in tone.split() or ["usual"]]
+        return self._add(self._words["tone"].format(hints=self._words["tones"]["and"].join(hints)))
 
     def hint(self, probe: str) -> bool:
         return self._add(self._words["close"].format(probe=quoted(probe, _BRIEF_CHARS)))

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xinhu.context.wording import frame, marks, one_line, phrases, quoted
+from xinhu.context.character import GROWN_CHARS, Character, grown_lines
+from xinhu.context.wording import frame, marks, one_line, phrases, quoted, rule_line
 from xinhu.memory.journal import LastSession
 from xinhu.store.records import Record
 from xinhu.store.tables import GLOBAL
 from xinhu.values import Language
 
 STABLE_CHARS = 4000
-RULE_CHARS = 600
 # Rules come first, but never squeeze out all of the persona.
 _PERSONA_RESERVE = 400
 _SUMMARY_CHARS, _SUMMARY_LINE_CHARS = 900, 500
@@ -24,16 +24,16 @@ class Stable:
     left_out: list[str]
 
 
-def rule_line(record: Record, limit: int = RULE_CHARS) -> str:
-    title = f"{record.extra.title}: " if record.extra.title else ""
-    return f"{one_line(title + record.text, limit)} [{record.id}]"
-
-
 def compose_stable(
-    standing: Sequence[Record], later_words: dict[str, str], persona: str, last: LastSession | None, language: Language
+    standing: Sequence[Record],
+    later_words: dict[str, str],
+    character: Character,
+    last: LastSession | None,
+    language: Language,
 ) -> Stable:
     """`later_words` are, by id, what the user said that disputes a rule."""
     words = phrases(language)
+    persona = "\n".join(filter(None, [character.card, character.aside]))
     heading = f"\n\n{words['persona']}\n" if persona else ""
     fixed = f"{words['guide']}\n\n{words['rules']}\n{words['more_rules']}{heading}"
     lines = _fitting(standing, later_words, STABLE_CHARS - len(fixed) - min(len(persona), _PERSONA_RESERVE), language)
@@ -47,13 +47,16 @@ def compose_stable(
     if missing := len(standing) - len(lines):
         text += f"\n{words['more_rules'].format(count=missing)}"
         left_out.append(f"{missing} standing rules do not fit the stable text, and are only recalled when relevant.")
+    # What has grown is short, and a long card must not push it out.
+    spare = STABLE_CHARS - len(text) - len(heading) - min(len(persona), _PERSONA_RESERVE) - len(words["grown"]) - 2
+    entries = grown_lines(character.entries, min(spare, GROWN_CHARS), language)
+    grown = f"\n\n{words['grown']}{''.join(entries.values())}" if entries else ""
     text += heading + persona
-    if len(text) > STABLE_CHARS:
-        left_out.append(
-            f"The last {len(text) - STABLE_CHARS} characters of the persona card do not fit the stable text."
-        )
+    if (cut := len(text) + len(grown) - STABLE_CHARS) > 0:
+        left_out.append(f"The last {cut} characters of the persona card do not fit the stable text.")
+    text = text[: STABLE_CHARS - len(grown)] + grown
     summary = _summary(last, min(STABLE_CHARS - len(text), _SUMMARY_CHARS), language) if last else ""
-    return Stable(text[:STABLE_CHARS] + summary, list(lines), last.quoted if last and summary else [], left_out)
+    return Stable(text + summary, [*lines, *entries], last.quoted if last and summary else [], left_out)
 
 
 def _fitting(standing: Sequence[Record], later_words: dict[str, str], room: int, language: Language) -> dict[int, str]:

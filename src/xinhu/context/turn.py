@@ -26,13 +26,28 @@ class Said:
     shown: list[Shown] = field(default_factory=list)
     revoked: list[int] = field(default_factory=list)
     fired: list[int] = field(default_factory=list)
+    lore: list[int] = field(default_factory=list)
+    tone: str | None = None
 
 
-def write_note(
-    connection: Connection, index: Index, turn: Turn, opening: Opening, search: Search | None, note: Note
+def changes_of_rule(
+    connection: Connection, index: Index, turn: Turn, opening: Opening, note: Note, with_growth: bool
 ) -> Said:
-    """Revocations and new rules, due intentions, memories, and then skills, for as long as there is room."""
-    said, waiting = _changes_of_rule(connection, index, turn, opening, note), index.special.values()
+    """An explicit correction is in force from the next turn. What is only inferred waits for the next session."""
+    withdrawn = records.by_keys(connection, sorted(opening.in_view & index.retired)).values()
+    binding = (*STANDING_KINDS, "growth")
+    revoked = [item.key for item in withdrawn if item.kind not in binding or not item.text or note.revoke(item)]
+    corrections = (
+        item for item in index.special.values() if item.kind == "growth" and item.stability is None and with_growth
+    )
+    new = (item for item in (*openings.standing(index, turn.now), *corrections) if item.revision > opening.revision)
+    unseen = [item for item in new if item.key not in opening.in_view and not _was_said_in_view(item, turn, opening)]
+    return Said(revoked=revoked, shown=[Shown(item.key) for item in unseen if note.grant(item)])
+
+
+def add_what_bears(index: Index, turn: Turn, opening: Opening, search: Search | None, note: Note, said: Said) -> None:
+    """Due intentions, memories, and then skills."""
+    waiting = index.special.values()
     said.fired = [item.key for item in prospects.due(waiting, note.message, turn.now) if note.remind(item)]
     said.shown += map(Shown, said.fired)
     if search is not None:
@@ -40,22 +55,6 @@ def write_note(
     known = opening.in_view.union(item.key for item in said.shown)
     skills = prospects.skills_for((item for item in waiting if item.key not in known), note.message, turn.now)
     said.shown += [Shown(item.key) for item in skills if note.teach(item)]
-    said.note = note.text
-    return said
-
-
-def write_paused_note(connection: Connection, index: Index, turn: Turn, opening: Opening, note: Note) -> Said:
-    said = _changes_of_rule(connection, index, turn, opening, note)
-    said.note = note.text
-    return said
-
-
-def _changes_of_rule(connection: Connection, index: Index, turn: Turn, opening: Opening, note: Note) -> Said:
-    withdrawn = records.by_keys(connection, sorted(opening.in_view & index.retired)).values()
-    revoked = [item.key for item in withdrawn if item.kind not in STANDING_KINDS or not item.text or note.revoke(item)]
-    new = (item for item in openings.standing(index, turn.now) if item.revision > opening.revision)
-    unseen = [item for item in new if item.key not in opening.in_view and not _was_said_in_view(item, turn, opening)]
-    return Said(revoked=revoked, shown=[Shown(item.key) for item in unseen if note.grant(item)])
 
 
 def _was_said_in_view(record: Record, turn: Turn, opening: Opening) -> bool:
@@ -86,7 +85,7 @@ def _add_memories(search: Search, turn: Turn, opening: Opening, note: Note, said
 
 
 def record(database: Database, turn: Turn, opening: Opening, said: Said) -> None:
-    if opening.rebuilt is None and not said.shown and not said.revoked:
+    if opening.rebuilt is None and not (said.shown or said.revoked or said.lore) and said.tone is None:
         return
     with database.write() as connection:
         session = sessions.ensure(connection, turn.view, turn.session)
@@ -94,6 +93,9 @@ def record(database: Database, turn: Turn, opening: Opening, said: Said) -> None
         if said.revoked:
             sessions.leave_view(connection, session, injections.c.memory_key.in_(said.revoked))
         sessions.show(connection, session, "note", said.shown, turn.now)
+        if said.lore or said.tone is not None:
+            tone = session.tone if said.tone is None else said.tone
+            sessions.change(connection, session, tone=tone, lore=[*(session.lore or ()), *said.lore])
         prospects.mark_fired(connection, said.fired, turn.now)
 
 
@@ -108,7 +110,7 @@ def reset_view(database: Database, turn: Turn) -> None:
     with database.write() as connection:
         session = sessions.ensure(connection, turn.view, turn.session)
         sessions.leave_view(connection, session)
-        sessions.change(connection, session, stable=None, view_from=records.last_key(connection))
+        sessions.change(connection, session, stable=None, tone=None, lore=None, view_from=records.last_key(connection))
 
 
 def inherit_view(database: Database, turn: Turn, parent_name: str) -> None:
@@ -124,6 +126,8 @@ def inherit_view(database: Database, turn: Turn, parent_name: str) -> None:
             stable=parent.stable,
             stable_persona=parent.stable_persona,
             stable_revision=parent.stable_revision,
+            tone=parent.tone,
+            lore=parent.lore,
         )
         spoken = select(memories.c.key).where(
             records.in_session(turn.view, parent_name), memories.c.key > parent.view_from

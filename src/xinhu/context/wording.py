@@ -8,8 +8,10 @@ from typing import Any
 from xinhu.language.passages import sentences
 from xinhu.language.wordlists import load
 from xinhu.memory.intake import FRAME_TAG
+from xinhu.store.records import Record
 from xinhu.values import Hit, Language, Memory
 
+_RULE_CHARS = 600
 # Our own tag, a host's, or any closing tag or chat-template token, which could end a frame that the host adds.
 _FRAMING = re.compile(r"<(?=\s*/|\s*xinhu|\s*system|[|｜])", re.IGNORECASE)
 
@@ -35,6 +37,11 @@ def quotation(hit: Hit | Memory, language: Language, zone: tzinfo | None, limit:
     titled = f"{details.title}: {hit.text}" if details.title and hit.author != "sleep" else hit.text
     said = quoted(f"{titled} ({details.why})" if details.why else titled, limit)
     return f"- {hit.at.astimezone(zone):%Y-%m-%d} {who} [{hit.id}]{marks(hit, language, zone)}: {said}"
+
+
+def rule_line(record: Record, limit: int = _RULE_CHARS) -> str:
+    title = f"{record.extra.title}: " if record.extra.title else ""
+    return f"{one_line(title + record.text, limit)} [{record.id}]"
 
 
 def marks(hit: Hit | Memory, language: Language, zone: tzinfo | None = None) -> str:

@@ -16,7 +16,7 @@ from xinhu.store.verdicts import Judged
 from xinhu.values import STANDING_KINDS
 
 NO_SLOT = -1
-SPECIAL_KINDS = frozenset({*STANDING_KINDS, "intention", "promise", "skill"})
+SPECIAL_KINDS = frozenset({*STANDING_KINDS, "intention", "promise", "skill", "growth"})
 _ROLES = {"user": USER, "assistant": ASSISTANT, "tool": TOOL}
 _SPAN_BYTES = SPAN_FIELDS * WORD.itemsize
 

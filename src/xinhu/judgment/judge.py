@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from xinhu.affect.state import State
 from xinhu.errors import InputError
@@ -43,20 +43,35 @@ def judge(
     outcomes = [remembered(option.text) for option in options]
     broken = [[rule for rule in standing if rules.forbids(rule.text, option.text)] for option in options]
     prospects = list(map(_prospect, options, outcomes, map(bool, broken)))
-    level = _STAKES["high" if _shows("dangerous", question) or not all(item.reversible for item in prospects) else stakes]
+    level = _STAKES[
+        "high" if _shows("dangerous", question) or not all(item.reversible for item in prospects) else stakes
+    ]
     terms = [weighing.terms_of(prospect, temper, level, state) for prospect in prospects]
     weighed = [
-        Weighed(option.text, round(sum(parts.values()), 3), parts, weighing.is_vetoed(prospect), [item.id for item in past], [rule.id for rule in against])
+        Weighed(
+            option.text,
+            round(sum(parts.values()), 3),
+            parts,
+            weighing.is_vetoed(prospect),
+            [item.id for item in past],
+            [rule.id for rule in against],
+        )
         for option, prospect, parts, past, against in zip(options, prospects, terms, outcomes, broken, strict=True)
     ]
-    gut = max(range(len(options)), key=lambda place: prospects[place].gut * prospects[place].evidence) if any(outcomes) else None
+    gut = (
+        max(range(len(options)), key=lambda place: prospects[place].gut * prospects[place].evidence)
+        if any(outcomes)
+        else None
+    )
     allowed = sorted((item for item in weighed if not item.vetoed), key=lambda item: -item.score)
-    if gut is not None and not weighing.must_deliberate(prospects, temper, level):
+    choice = next(iter(allowed), None)
+    system: Literal["gut", "deliberate", "vetoed"] = "deliberate"
+    if gut is not None and weighed[gut].vetoed:
+        system = "vetoed"
+    elif gut is not None and not weighing.must_deliberate(prospects, temper, level):
         system, choice = "gut", weighed[gut]
-    else:
-        system, choice = "vetoed" if gut is not None and weighed[gut].vetoed else "deliberate", next(iter(allowed), None)  # type: ignore[assignment]
     return Judgment(
-        choice=choice and choice.text,
+        choice=choice.text if choice else None,
         system=system,
         confidence=_confidence(choice, allowed),
         gut=None if gut is None else options[gut].text,
@@ -68,9 +83,13 @@ def judge(
 
 
 def _check(options: Sequence[Option]) -> None:
-    if not 1 <= len(options) <= MOST_OPTIONS or not all(0 < len(option.text.strip()) <= _OPTION_CHARS for option in options):
+    if not 1 <= len(options) <= MOST_OPTIONS or not all(
+        0 < len(option.text.strip()) <= _OPTION_CHARS for option in options
+    ):
         raise InputError(f"Give 1 to {MOST_OPTIONS} options, each of 1 to {_OPTION_CHARS:,} characters.")
-    if not all(value is None or 0 <= value <= 1 for option in options for value in (option.benefit, option.risk, option.effort)):
+    if not all(
+        value is None or 0 <= value <= 1 for option in options for value in (option.benefit, option.risk, option.effort)
+    ):
         raise InputError("`benefit`, `risk` and `effort` run from 0 to 1.")
 
 
@@ -102,7 +121,9 @@ def _confidence(choice: Weighed | None, allowed: Sequence[Weighed]) -> float:
     """Its share of the softmax, and less when nothing is remembered."""
     if choice is None:
         return 0
-    return round((1 if choice.evidence else 0.7) / sum(math.exp(4 * (item.score - choice.score)) for item in allowed), 2)
+    return round(
+        (1 if choice.evidence else 0.7) / sum(math.exp(4 * (item.score - choice.score)) for item in allowed), 2
+    )
 
 
 def _reasons(choice: Weighed | None, weighed: Sequence[Weighed], words: dict[str, Any]) -> list[str]:
@@ -120,5 +141,7 @@ def _reasons(choice: Weighed | None, weighed: Sequence[Weighed], words: dict[str
 
 def _checklist(prospect: Prospect, temper: Temper, words: dict[str, Any]) -> list[str]:
     """A deeper planner goes further down the list, but nobody skips what cannot be undone or breaks a rule."""
-    needed = [words["back_up"]] * (not prospect.reversible) + [words["ask"]] * (prospect.breaks_a_rule or not prospect.reversible)
+    needed = [words["back_up"]] * (not prospect.reversible) + [words["ask"]] * (
+        prospect.breaks_a_rule or not prospect.reversible
+    )
     return [*needed, *words["steps"][: temper.planning_depth]]

@@ -48,7 +48,9 @@ def sentiment_of(text: str, vector: Vectors | None, encoder: str | None) -> Sent
     name = "with_meaning" if by_meaning else "alone"
     scores = head[f"words_{name}"][known].sum(axis=0) / np.sqrt(len(known) + 5) + head[f"bias_{name}"]
     if by_meaning and vector is not None:
-        scores += meaning_features(vector[None], np.array([chinese_share(folded)]), head["centres"])[0] @ head["meaning"]
+        scores += (
+            meaning_features(vector[None], np.array([chinese_share(folded)]), head["centres"])[0] @ head["meaning"]
+        )
     return _sentiment(folded, dict(zip(OUTPUTS, scores.tolist(), strict=True)))
 
 

@@ -14,6 +14,7 @@ from xinhu.index.speakers import USER
 from xinhu.index.vectors import cosines
 from xinhu.language.encoding.encoder import Vectors
 from xinhu.language.traits import Trait
+from xinhu.memory.feelings import Heart
 from xinhu.store import feed
 from xinhu.store.database import Database
 from xinhu.store.feed import View
@@ -27,6 +28,8 @@ class Bench:
     view: View
     index_at: Callable[[int], AbstractContextManager[Index]]
     stopping: Callable[[], bool]
+    heart: Heart | None
+    """None when feeling is switched off."""
 
     @contextmanager
     def look(self) -> Iterator[tuple[Connection, Index]]:

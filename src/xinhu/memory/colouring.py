@@ -59,8 +59,9 @@ def _event(heart: Heart, item: Felt, state: State) -> Event | None:
     record = item.record
     if item.read:
         return feelings.message_event(heart, record.text, item.read, record.moment, repeated=item.repeated)
-    call = tool_call_in(record.text) if record.role == "tool" else None
-    return call and Event(record.moment.timestamp(), "tool", appraisal.of_tool(call.failed, state.failures), heart.rest)
+    if record.role != "tool" or (call := tool_call_in(record.text)) is None:
+        return None
+    return Event(record.moment.timestamp(), "tool", appraisal.of_tool(call.failed, state.failures), heart.rest)
 
 
 def _charge(bearing: appraisal.Bearing, source: str) -> float:

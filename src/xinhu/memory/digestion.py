@@ -7,8 +7,10 @@ from sqlalchemy import ColumnElement, Connection
 
 from xinhu.index.index import Index
 from xinhu.language.natures import Nature, nature_of
-from xinhu.memory import noticing, retention, strength, truth
+from xinhu.language.sentiment import Sentiment
+from xinhu.memory import colouring, noticing, retention, strength, truth
 from xinhu.memory.bench import Bench
+from xinhu.memory.colouring import Felt
 from xinhu.memory.rivals import Rival, find_rivals
 from xinhu.memory.uptake import taken_up
 from xinhu.store import records, sessions
@@ -31,6 +33,11 @@ class _Finding:
     rivals: list[Rival] = field(default_factory=list)
     used: list[int] = field(default_factory=list)
 
+    @property
+    def is_a_repeat(self) -> bool:
+        """The user is having to say it again."""
+        return any(rival.relation == "repeats" and rival.old.session == self.record.session for rival in self.rivals)
+
 
 def notice_at_once(database: Database, view: View, ids: Sequence[str]) -> None:
     """The part that needs no vectors, so that a rule is in force however far behind the encoder is."""
@@ -52,11 +59,13 @@ def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
     if not batch:
         return 0
     noticed = {item.message.key: item for item in noticing.read([record for record in batch if not record.noticed])}
-    findings = []
+    findings: list[_Finding] = []
+    felt: dict[int, Sentiment | None] = {}
     for start in range(0, len(batch), _PER_LOOK):
         with bench.look() as (connection, index):
             few = batch[start : start + _PER_LOOK]
             findings += [_examine(connection, index, record, shown.get(record.session or "", [])) for record in few]
+            felt |= {record.key: colouring.read(index, record) for record in few if bench.heart}
     with bench.database.write() as connection:
         # Another process may have got there first.
         waiting = {key for key, item in records.by_keys(connection, keys).items() if item.stage == Stage.STORED}
@@ -66,6 +75,12 @@ def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
             if finding.record.key in noticed:
                 noticing.take_in(connection, bench.view, noticed[finding.record.key])
             _apply(connection, bench.view, finding)
+        if bench.heart:
+            colouring.take_in(
+                connection,
+                bench.heart,
+                [Felt(each.record, felt[each.record.key], each.is_a_repeat) for each in findings],
+            )
         records.set_stage(connection, waiting, Stage.DIGESTED)
     return len(batch)
 

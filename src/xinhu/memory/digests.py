@@ -15,6 +15,7 @@ from xinhu.store import records, sessions
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import Record, Stage
 from xinhu.store.tables import memories
+from xinhu.values import Author
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class Digest:
     sources: Sequence[Record]
     session: str | None = None
     is_schema: bool = False
+    author: Author = "sleep"
 
 
 def keep(connection: Connection, view: View, digest: Digest) -> Record | None:
@@ -52,7 +54,7 @@ def keep(connection: Connection, view: View, digest: Digest) -> Record | None:
 
 
 def _row(view: View, digest: Digest) -> dict[str, Any]:
-    row = row_of(view, digest.draft, digest.at, "model" if digest.draft.kind == "summary" else "sleep")
+    row = row_of(view, digest.draft, digest.at, digest.author)
     row |= {"subject": digest.subject, "session": digest.session, "stage": Stage.SLEPT_ON}
     if digest.is_schema:
         row |= {"stability": None, "reason": "schema"}

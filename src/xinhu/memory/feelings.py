@@ -57,7 +57,19 @@ def current(connection: Connection, heart: Heart, now: datetime) -> State:
 
 def message_event(heart: Heart, text: str, read: Sentiment, at: datetime, *, repeated: bool = False) -> Event:
     bearing, scores = appraisal.of_message(read, repeated=repeated), scenes.scores_of(text, read, at.hour)
-    return Event(at.timestamp(), "human", bearing, heart.rest, heart.reflexes, read.stance, read.asks, repeated, weight(text[:2000]), at.hour, scores)
+    return Event(
+        at.timestamp(),
+        "human",
+        bearing,
+        heart.rest,
+        heart.reflexes,
+        read.stance,
+        read.asks,
+        repeated,
+        weight(text[:2000]),
+        at.hour,
+        scores,
+    )
 
 
 def feel(connection: Connection, heart: Heart, state: State, event: Event, record: Record | None = None) -> State:
@@ -65,7 +77,12 @@ def feel(connection: Connection, heart: Heart, state: State, event: Event, recor
     if event.at < state.at - _STILL_PRESENT_SECONDS:
         return state
     state = states.step(state, event)
-    row = {"mind_key": heart.view.mind, "heart": heart.key, "workspace_key": heart.view.workspace, "at": int(event.at * 10**6)}
+    row = {
+        "mind_key": heart.view.mind,
+        "heart": heart.key,
+        "workspace_key": heart.view.workspace,
+        "at": int(event.at * 10**6),
+    }
     origin = {"memory_key": record and record.key, "session": record and record.session, "source": event.source}
     connection.execute(insert(feelings), row | origin | {"event": states.packed(event), "state": states.packed(state)})
     return state
@@ -73,9 +90,14 @@ def feel(connection: Connection, heart: Heart, state: State, event: Event, recor
 
 def trace(connection: Connection, mind: int, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Line]:
     """The latest lines, oldest first."""
-    rows = select(*feelings.c["memory_key", "session", "event", "state"]).where(feelings.c.mind_key == mind, *conditions)
+    rows = select(*feelings.c["memory_key", "session", "event", "state"]).where(
+        feelings.c.mind_key == mind, *conditions
+    )
     found = connection.execute(rows.order_by(feelings.c.key.desc()).limit(limit)).all()
-    return [Line(key, name, states.unpack_event(event), states.unpack_state(state)) for key, name, event, state in found[::-1]]
+    return [
+        Line(key, name, states.unpack_event(event), states.unpack_state(state))
+        for key, name, event, state in found[::-1]
+    ]
 
 
 def since(moment: datetime) -> ColumnElement[bool]:

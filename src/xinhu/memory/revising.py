@@ -69,7 +69,7 @@ def revise(
 def approve(connection: Connection, record: Record) -> Record:
     if record.state != "pending":
         raise InputError(f"The memory {record.id} is not waiting for review.")
-    return _changed(connection, record, state="active", stage=records.Stage.STORED)
+    return _changed(connection, record, state="active", stage=records.Stage.STORED if record.spans else record.stage)
 
 
 def _correct(connection: Connection, record: Record, text: str, author: Author, now: datetime) -> Record:

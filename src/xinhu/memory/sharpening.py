@@ -90,7 +90,9 @@ def _summarise(connection: Connection, view: View, said: Sequence[Record], text:
     if language_of(text) not in {language_of(item.text) for item in said if item.role == "user"}:
         raise InputError("were in another language than the conversation")
     draft = Draft(text, "summary", "workspace").cleaned(said[0].session)
-    digests.keep(connection, view, Digest(f"summary {said[0].id}", draft, said[-1].moment, said, said[0].session))
+    digests.keep(
+        connection, view, Digest(f"summary {said[0].id}", draft, said[-1].moment, said, said[0].session, author="model")
+    )
 
 
 def _supersede(connection: Connection, view: View, old_id: str, source: Record) -> None:

@@ -18,7 +18,7 @@ _PERMANENT_KINDS = (*STANDING_KINDS, "promise", "milestone")
 _IMPORTANCE: dict[Kind, float] = {
     **dict.fromkeys(_PERMANENT_KINDS, 0.9),
     **dict.fromkeys(("preference", "lesson", "insight", "trait", "skill"), 0.8),
-    **dict.fromkeys(("fact", "event", "plan", "wish", "expectation", "intention", "diary"), 0.6),
+    **dict.fromkeys(("fact", "event", "plan", "wish", "expectation", "intention", "diary", "growth"), 0.6),
     **dict.fromkeys(("message", "feeling", "episode", "summary", "narration", "thought"), 0.3),
 }
 

@@ -19,7 +19,13 @@ _IDLE_SECONDS = 120
 _ROWS_READ = 2000
 
 
-def step(database: Database, bench_of: Callable[[View], Bench], llm: LlmSettings, now: datetime) -> float | None:
+def step(
+    database: Database,
+    bench_of: Callable[[View], Bench],
+    llm: LlmSettings,
+    now: datetime,
+    after_sleep: Callable[[View, datetime], None],
+) -> float | None:
     """The seconds until there is more to do, or None if there is nothing."""
     if view := undigested(database):
         digestion.digest_some(bench_of(view))
@@ -29,6 +35,7 @@ def step(database: Database, bench_of: Callable[[View], Bench], llm: LlmSettings
         with_jobs = jobs.views_waiting(connection) if llm.enabled and llm.url else []
     if due := next((view for view, wait in waits.items() if wait <= 0), None):
         night.stretch(bench_of(due), now, with_jobs=llm.enabled)
+        after_sleep(due, now)
         return 0
     return 0 if any(jobs.run_one(bench_of(view), llm, now) for view in with_jobs) else min(waits.values(), default=None)
 

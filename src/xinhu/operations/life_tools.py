@@ -1,4 +1,4 @@
-"""The model's tools for what lies ahead and behind: intentions, skills, the journal, sleep and the mind's state."""
+"""The model's tools for what lies ahead and behind: intentions, skills, the journal and sleep."""
 
 from typing import Annotated, Literal
 
@@ -90,15 +90,3 @@ def memory_sleep(call: Call) -> Done:
     counts = ", ".join(f"{name} {count}" for name, count in slept.counts.items())
     said = f"Slept: {counts}. Receipt {slept.receipts[-1].hash[:12]}." if slept.receipts else "Nothing is new."
     return Done("\n".join(filter(None, [said, quoted(call, slept.insights[:5]), *slept.degraded])))
-
-
-@operation(MODEL)
-def mind_state(
-    call: Call, of: Annotated[Literal["lake", "rhythm", "continuity"], "rhythm: the user's hours."] = "lake"
-) -> Done:
-    """Look at the mind as a whole."""
-    if of != "lake":
-        return Done((reflecting.rhythm(call) if of == "rhythm" else reflecting.continuity(call)).text)
-    lake = reflecting.lake(call)
-    rings = "; ".join(f"{band.ring} {band.memories} ({band.sunk} sunk)" for band in lake.bands)
-    return Done(f"Memories by ring: {rings}.\n{quoted(call, lake.brightest, 120)}".strip())

@@ -73,17 +73,6 @@ def minds(call: Call) -> Minds:
         return Minds([MindRow(*item) for item in directory.mind_sizes(connection).items()])
 
 
-@operation(PERSON)
-def persona(call: Call) -> Done:
-    """Show the persona card, and the file in which to edit it."""
-    from xinhu.persona.card import card_path, read_card
-
-    home, mind = call.engine.home, call.mind.place(call.session).mind
-    return Done(
-        f"{read_card(home, mind, call.engine.settings_file.current.language)}\n\nEdit it in {card_path(home, mind)}"
-    )
-
-
 @operation(PERSON, command="workspace list", scoped=False)
 def workspace_list(call: Call) -> Workspaces:
     """List the workspaces, with their claims and bindings."""

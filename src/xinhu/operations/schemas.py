@@ -39,8 +39,29 @@ def validate(operation: Operation, arguments: object, *, with_scope: bool) -> di
 
 
 def tool_parameters(operation: Operation) -> dict[str, Any]:
-    """Without titles, which a model would pay for in every request."""
+    """Without what a model would pay for in every request and learn nothing from, and with no references to resolve."""
     schema = arguments_model(operation, with_scope=False).model_json_schema()
-    for part in (schema, *schema["properties"].values()):
-        del part["title"]
-    return schema
+    definitions = schema.pop("$defs", {})
+
+    def slim(part: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in part:
+            part = {
+                key: value
+                for key, value in definitions[part["$ref"].rpartition("/")[2]].items()
+                if key != "description"
+            }
+        part = part | next(iter(part.get("anyOf", ())), {})
+        kept = {key: value for key, value in part.items() if key not in ("title", "anyOf", "additionalProperties")}
+        kept = {key: value for key, value in kept.items() if key != "default" or value}
+        nested = {"items": slim(part["items"])} if "items" in part else {}
+        return (
+            kept
+            | nested
+            | (
+                {"properties": {name: slim(each) for name, each in part["properties"].items()}}
+                if "properties" in part
+                else {}
+            )
+        )
+
+    return slim(schema)

@@ -31,12 +31,15 @@ def open_session(
 ) -> OpenSession:
     """Get a session's stable text and tools, and make ready for its first turn."""
     from xinhu.context.turn import inherit_view
+    from xinhu.persona import selection
 
     session, mind = call.require_session(), call.mind
     if mind.place(session).absence:
         return OpenSession(present=False, stable="", tools=[])
     if parent is not None:
         mind.locator.inherit_choices(require_name(parent, "parent"), session)
+        with call.engine.database.write() as connection:
+            selection.inherit(connection, mind.place(session).view, parent, session)
         inherit_view(call.engine.database, mind.turn(mind.place(session, create=True), session), parent)
     stable = mind.stable(session)
     call.engine.await_encoder(_ENCODER_WAIT_SECONDS)

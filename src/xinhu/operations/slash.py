@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Annotated
 
-from xinhu.operations import finding, memories, places, prospects, reflecting, revising, sessions
+from xinhu.operations import feeling, finding, memories, persona, places, prospects, reflecting, revising, sessions
 from xinhu.operations.registry import HOST, Call, Done, operation
 from xinhu.values import STANDING_KINDS, Hit, Injection, Memory
 
@@ -71,6 +71,9 @@ _COMMANDS: dict[str, Callable[[Call, str], str]] = {
     "correct ID TEXT": lambda call, rest: _listed([revising.correct(call, *_id_and_text(rest))], "Corrected:"),
     "supersede ID TEXT": lambda call, rest: _listed([revising.supersede(call, *_id_and_text(rest))], "Now:"),
     "intentions": lambda call, _: _listed(prospects.intentions(call).memories, "Open:"),
+    "mood": lambda call, _: feeling.described(feeling.mood(call)),
+    "persona": lambda call, _: persona.persona(call).text,
+    "card NAME": lambda call, name: persona.card_activate(call, name, "session").text,
     "today": lambda call, _: reflecting.journal(call).text,
     "sleep": lambda call, _: _listed(reflecting.sleep(call).insights, "Slept. New insights:", "Slept."),
     "approve ID": lambda call, id: _listed([memories.approve(call, id)], "Approved:"),

@@ -8,8 +8,23 @@ from xinhu.language.script import language_of, storable
 from xinhu.language.wordlists import load
 
 Data = dict[str, Any]
-_TEXTS = "name", "description", "personality", "scenario", "first_mes", "mes_example", "system_prompt", "post_history_instructions"
-_PYGMALION = {"char_name": "name", "char_persona": "description", "char_greeting": "first_mes", "example_dialogue": "mes_example", "world_scenario": "scenario"}
+_TEXTS = (
+    "name",
+    "description",
+    "personality",
+    "scenario",
+    "first_mes",
+    "mes_example",
+    "system_prompt",
+    "post_history_instructions",
+)
+_PYGMALION = {
+    "char_name": "name",
+    "char_persona": "description",
+    "char_greeting": "first_mes",
+    "example_dialogue": "mes_example",
+    "world_scenario": "scenario",
+}
 _WORLD_INFO = {"key": "keys", "keysecondary": "secondary_keys", "order": "insertion_order"}
 _VOICE_CHARS = 400
 
@@ -24,7 +39,9 @@ def data_of(card: object, fallback_name: str) -> Data:
         data = {"name": data.get("name"), "character_book": data}
     texts = {name: storable(value) if isinstance(value := data.get(name), str) else "" for name in _TEXTS}
     book = _book(data.get("character_book"))
-    tells_of_someone = texts["description"] and not data.keys().isdisjoint(_TEXTS[2:]) or any(texts[name] for name in _TEXTS[2:])
+    tells_of_someone = (texts["description"] and not data.keys().isdisjoint(_TEXTS[2:])) or any(
+        texts[name] for name in _TEXTS[2:]
+    )
     if not (tells_of_someone or (book and book["entries"])):
         raise InputError("This is not a character card: it describes no character, and has no lorebook.")
     data |= texts | {"name": " ".join(texts["name"].split()) or fallback_name}
@@ -33,7 +50,7 @@ def data_of(card: object, fallback_name: str) -> Data:
 
 def card_of(data: Data) -> Data:
     required = {"creator_notes": "", "creator": "", "character_version": "", "tags": [], "extensions": {}}
-    lists = {"alternate_greetings": [], "group_only_greetings": []}
+    lists: Data = {"alternate_greetings": [], "group_only_greetings": []}
     return {"spec": "chara_card_v3", "spec_version": "3.0", "data": required | lists | data}
 
 
@@ -56,7 +73,8 @@ def foundation_of(data: Data) -> str:
         data["system_prompt"],
         data["post_history_instructions"],
         data["first_mes"] and words["voice"] + data["first_mes"][:_VOICE_CHARS],
-        (examples or data["mes_example"]) and words["examples"] + re.sub(r"(?i)<start>", "", examples + data["mes_example"]),
+        (examples or data["mes_example"])
+        and words["examples"] + re.sub(r"(?i)<start>", "", examples + data["mes_example"]),
     )
     return "\n\n".join(part.strip() for part in parts if part.strip()).replace("\r\n", "\n")
 
@@ -67,6 +85,10 @@ def _book(book: object) -> Data | None:
     if not isinstance(book, dict) or not isinstance(entries, dict | list):
         return None
     listed = entries.values() if isinstance(entries, dict) else entries
-    renamed = ({_WORLD_INFO.get(key, key): value for key, value in entry.items()} for entry in listed if isinstance(entry, dict))
+    renamed = (
+        {_WORLD_INFO.get(key, key): value for key, value in entry.items()}
+        for entry in listed
+        if isinstance(entry, dict)
+    )
     whole = [{"keys": [], "extensions": {}, "enabled": not entry.get("disable")} | entry for entry in renamed]
     return {"extensions": {}} | book | {"entries": [entry for entry in whole if isinstance(entry.get("content"), str)]}

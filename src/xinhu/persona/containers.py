@@ -50,7 +50,11 @@ def read(path: Path) -> Container:
 
 def write(path: Path, container: Container) -> None:
     text = json.dumps(container.card, ensure_ascii=False, indent=2).encode(errors="replace")
-    writers = {".json": lambda: text, ".png": lambda: _as_png(text, container.original), ".charx": lambda: _as_charx(text, container.original)}
+    writers = {
+        ".json": lambda: text,
+        ".png": lambda: _as_png(text, container.original),
+        ".charx": lambda: _as_charx(text, container.original),
+    }
     if path.suffix.lower() not in writers:
         raise InputError("End the file's name in .json, .png or .charx.")
     if path.exists():

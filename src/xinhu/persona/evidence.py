@@ -47,5 +47,7 @@ def shortfall(observations: Sequence[Observation], bar: Bar) -> str | None:
 def is_credible(ups: int, downs: int) -> bool:
     """From a flat prior, the posterior's mean is 0.7 or more, and its fifth percentile is above 0.45."""
     count = ups + downs + 1
-    below = sum(math.comb(count, k) * _LEAST_BOUND**k * (1 - _LEAST_BOUND) ** (count - k) for k in range(ups + 1, count + 1))
+    below = sum(
+        math.comb(count, k) * _LEAST_BOUND**k * (1 - _LEAST_BOUND) ** (count - k) for k in range(ups + 1, count + 1)
+    )
     return (ups + 1) / (count + 1) >= _LEAST_MEAN and below < 0.05

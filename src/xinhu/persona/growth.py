@@ -57,7 +57,11 @@ def in_force(entries: Iterable[Record], now: datetime) -> list[Record]:
     """The weightiest first. Of tones and portraits only the latest counts, so rolling one back brings the last back."""
     living = [item for item in entries if item.kind == "growth" and weight_of(item, now) >= FADED_BELOW]
     latest = {item.extra.category: item for item in sorted(living, key=lambda item: (item.at, item.key))}
-    kept = (item for item in living if item.extra.category not in ("tone", "portrait") or item is latest[item.extra.category])
+    kept = (
+        item
+        for item in living
+        if item.extra.category not in ("tone", "portrait") or item is latest[item.extra.category]
+    )
     return sorted(kept, key=lambda item: (-weight_of(item, now), -item.key))
 
 
@@ -87,11 +91,15 @@ def grow(
         raise InputError("An entry says how to act. It claims no feelings, attachment or merits.")
     known = [item for item in entries_of(connection, view) if item.extra.category == category]
     _check_pace(connection, view, category, draft.text, in_force(known, now), now)
-    sources = list(records.by_keys(connection, [item.memory_key for item in observations if item.supports][-_CITED:]).values())
+    sources = list(
+        records.by_keys(connection, [item.memory_key for item in observations if item.supports][-_CITED:]).values()
+    )
     if same := next((item for item in known if _is_same(item, draft.text, subject)), None):
         return _confirm(connection, same, sources, now)
     place = View(view.mind, GLOBAL) if subject and terms.bar is evidence.PATTERN else view
-    digest = Digest(subject or f"growth {fingerprint(text)}", draft, now, sources, author="sleep" if subject else "model")
+    digest = Digest(
+        subject or f"growth {fingerprint(text)}", draft, now, sources, author="sleep" if subject else "model"
+    )
     if record := digests.keep(connection, place, digest):
         stability = terms.half_life and terms.half_life / retention.HALF_LIFE_PER_STABILITY
         records.change(connection, view.mind, [record.key], importance=terms.weight, stability=stability)
@@ -104,7 +112,11 @@ def refute(connection: Connection, entry: Record, now: datetime) -> None:
 
 
 def _is_same(entry: Record, text: str, subject: str | None) -> bool:
-    if subject or entry.extra.category in ("tone", "portrait") or TERMS[entry.extra.category or "tone"].bar is evidence.STATED:
+    if (
+        subject
+        or entry.extra.category in ("tone", "portrait")
+        or TERMS[entry.extra.category or "tone"].bar is evidence.STATED
+    ):
         return entry.subject == (subject or f"growth {fingerprint(text)}")
     first, second = (set(filter(is_whole_word, terms_of(each))) for each in (entry.text, text))
     negations = {bool(regex_of("concepts", "negation").search(fold(each))) for each in (entry.text, text)}
@@ -115,17 +127,24 @@ def _confirm(connection: Connection, entry: Record, sources: Sequence[Record], n
     """Only new evidence adds weight, and sets the clock back."""
     keys = {source.key for source in sources}
     if keys - records.sources_of(connection, [entry.key]):
-        values = {"importance": min(entry.importance + 0.1, max(entry.importance, 0.95)), "used_at": to_microseconds(now)}
+        values = {
+            "importance": min(entry.importance + 0.1, max(entry.importance, 0.95)),
+            "used_at": to_microseconds(now),
+        }
         records.change(connection, entry.mind_key, [entry.key], **values)
         records.cite(connection, entry.key, keys)
         history.note(connection, entry.id, "confirmed", to_microseconds(now))
     return records.by_keys(connection, [entry.key])[entry.key]
 
 
-def _check_pace(connection: Connection, view: View, category: Category, text: str, present: Sequence[Record], now: datetime) -> None:
+def _check_pace(
+    connection: Connection, view: View, category: Category, text: str, present: Sequence[Record], now: datetime
+) -> None:
     if category == "tone" and present and SequenceMatcher(None, present[0].text, text).ratio() < 1 - _MOST_ALTERED:
         raise InputError(f"A revision may alter a fifth of the tone at most. It is now: {present[0].text}")
     if category == "portrait":
         beliefs = [item for item in in_force(entries_of(connection, view), now) if item.extra.category == "belief"]
-        if len(beliefs) < _BELIEFS_OF_A_PORTRAIT or (present and to_microseconds(now) - present[0].at < _BETWEEN_PORTRAITS):
+        if len(beliefs) < _BELIEFS_OF_A_PORTRAIT or (
+            present and to_microseconds(now) - present[0].at < _BETWEEN_PORTRAITS
+        ):
             raise InputError(f"A portrait needs {_BELIEFS_OF_A_PORTRAIT} beliefs, and a week since the last.")

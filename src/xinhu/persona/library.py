@@ -108,7 +108,9 @@ def export_card(home: Path, mind: str, name: str, language: Language, target: Pa
     path, text = card_path(home, mind, name), load(home, mind, name, language).text
     data = _imported_data(path) or {"name": mind if name == OWN else name}
     if "description" not in data or text != characters.foundation_of(data):
-        blank = dict.fromkeys(("personality", "scenario", "mes_example", "system_prompt", "post_history_instructions"), "")
+        blank = dict.fromkeys(
+            ("personality", "scenario", "mes_example", "system_prompt", "post_history_instructions"), ""
+        )
         data = {"first_mes": ""} | data | blank | {"description": text}
     original = path.with_suffix(".original")
     containers.write(target, Container(characters.card_of(data), original.read_bytes() if original.exists() else b""))

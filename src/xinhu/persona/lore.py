@@ -43,20 +43,26 @@ def called_up(entries: list[Lore], message: str) -> list[Lore]:
         if slashed := _SLASHED.fullmatch(key):
             return next(patterns, None) is not None and _matches(slashed[1], slashed[2], folded)
         text, key = (folded, fold(key)) if lore.exact_case else (lowered, fold(key).casefold())
-        return key in text and not (lore.whole_words and key.isascii() and not re.search(rf"\b{re.escape(key)}\b", text))
+        return key in text and not (
+            lore.whole_words and key.isascii() and not re.search(rf"\b{re.escape(key)}\b", text)
+        )
 
     def fires(lore: Lore) -> bool:
         if not any(holds(key, lore) for key in lore.keys):
             return False
         found = [holds(key, lore) for key in lore.secondary]
-        return not found or {_NOT_ALL: not all(found), _NOT_ANY: not any(found), _AND_ALL: all(found)}.get(lore.logic, any(found))
+        return not found or {_NOT_ALL: not all(found), _NOT_ANY: not any(found), _AND_ALL: all(found)}.get(
+            lore.logic, any(found)
+        )
 
     return [lore for lore in entries if not lore.constant and fires(lore)]
 
 
 def _matches(pattern: str, flags: str, text: str) -> bool:
     try:
-        return regex.search(pattern, text, regex.IGNORECASE if "i" in flags else 0, timeout=_PATTERN_SECONDS) is not None
+        return (
+            regex.search(pattern, text, regex.IGNORECASE if "i" in flags else 0, timeout=_PATTERN_SECONDS) is not None
+        )
     except (regex.error, TimeoutError, RecursionError, OverflowError, MemoryError):
         return False
 
@@ -77,7 +83,11 @@ def _lore(entry: Data) -> Lore:
 def _keys(given: Any) -> list[str]:
     keys = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else []
     # A repeat count in the thousands takes a pattern seconds to compile, which no time-out covers.
-    return [key.strip() for key in keys if isinstance(key, str) and key.strip() and not re.search(r"\{\d*,?\d{3}|\}[)?]*\{", key)]
+    return [
+        key.strip()
+        for key in keys
+        if isinstance(key, str) and key.strip() and not re.search(r"\{\d*,?\d{3}|\}[)?]*\{", key)
+    ]
 
 
 def _number(value: Any) -> float:

@@ -23,12 +23,18 @@ from xinhu.values import Category
 _QUOTABLE, _MOST_EVIDENCE = 10, 24
 
 
-def stated(connection: Connection, view: View, session: str, category: Category, lesson: str, quote: str, now: datetime) -> Record | None:
+def stated(
+    connection: Connection, view: View, session: str, category: Category, lesson: str, quote: str, now: datetime
+) -> Record | None:
     """The user's sentence is the entry. The model's lesson is added only if it is drawn from that sentence."""
-    said = records.newest(connection, records.in_session(view, session), memories.c.role == "user", records.IS_ACTIVE, limit=_QUOTABLE)
+    said = records.newest(
+        connection, records.in_session(view, session), memories.c.role == "user", records.IS_ACTIVE, limit=_QUOTABLE
+    )
     source, words = next(((item, words) for item in said if (words := own_statement(item.text, quote))), (None, None))
     if source is None or words is None or not regex_of("growth", "teaches").search(fold(words)):
-        raise InputError("Give in `quote` the user's exact words, from this session, that correct you or state a preference.")
+        raise InputError(
+            "Give in `quote` the user's exact words, from this session, that correct you or state a preference."
+        )
     if lesson and regex_of("growth", "performs").search(fold(lesson)):
         raise InputError("An entry says how to act. It claims no feelings, attachment or merits.")
     own = _words(lesson)
@@ -37,7 +43,13 @@ def stated(connection: Connection, view: View, session: str, category: Category,
 
 
 def evidenced(
-    connection: Connection, view: View, category: Category, text: str, support: Sequence[str], against: Sequence[str], now: datetime
+    connection: Connection,
+    view: View,
+    category: Category,
+    text: str,
+    support: Sequence[str],
+    against: Sequence[str],
+    now: datetime,
 ) -> Record | None:
     """One whose evidence has no word in common with it waits for review: any ids would do for a planted text."""
     ups, downs = (_said_by_user(connection, view, ids) for ids in (support, against))
@@ -73,7 +85,13 @@ def _observed(connection: Connection, said: Sequence[Record], *, supports: bool)
         return feelings.trace(connection, item.mind_key, about_then, trace_table.c.memory_key == item.key)
 
     return [
-        Observation(item.key, item.session, item.moment.date(), lines[0].state.stage.scene if (lines := scene_of(item)) else "work", supports)
+        Observation(
+            item.key,
+            item.session,
+            item.moment.date(),
+            lines[0].state.stage.scene if (lines := scene_of(item)) else "work",
+            supports,
+        )
         for item in said
     ]
 

@@ -40,7 +40,9 @@ _PATTERNS: dict[str, tuple[Category, Test, float]] = {
 
 def is_due(connection: Connection, mind: int) -> bool:
     last = int(marks.get(connection, _mark(mind)) or 0)
-    turns = select(func.count()).where(trace_table.c.key > last, trace_table.c.mind_key + 0 == mind, trace_table.c.source == "human")
+    turns = select(func.count()).where(
+        trace_table.c.key > last, trace_table.c.mind_key + 0 == mind, trace_table.c.source == "human"
+    )
     return connection.execute(turns).scalar_one() >= _EVERY_TURNS
 
 
@@ -54,7 +56,9 @@ def settle(database: Database, view: View, now: datetime, language: Language) ->
         said = records.by_keys(connection, [line.memory_key for line in lines if line.memory_key])
         lines = [line for line in lines if line.memory_key and said[line.memory_key].state == "active"]
         entries = growth.entries_of(connection, view)
-        lately = {item.subject for item in entries if to_microseconds(now) - (item.used_at or item.at) < _RECONFIRMED_AFTER}
+        lately = {
+            item.subject for item in entries if to_microseconds(now) - (item.used_at or item.at) < _RECONFIRMED_AFTER
+        }
         for subject, category, text, observations in (*_patterns(lines, words), *_rings(connection, view, words)):
             if subject not in lately:
                 with suppress(InputError):
@@ -62,7 +66,9 @@ def settle(database: Database, view: View, now: datetime, language: Language) ->
     return list(filter(None, grown))
 
 
-def _patterns(lines: Sequence[Line], words: dict[str, dict[str, str]]) -> list[tuple[str, Category, str, list[Observation]]]:
+def _patterns(
+    lines: Sequence[Line], words: dict[str, dict[str, str]]
+) -> list[tuple[str, Category, str, list[Observation]]]:
     """Each day has one vote, so that an intense one cannot carry the rest."""
     turns, per_day = Counter(line.session for line in lines), Counter(_observation(line).day for line in lines)
     found = []
@@ -71,17 +77,38 @@ def _patterns(lines: Sequence[Line], words: dict[str, dict[str, str]]) -> list[t
         shown = Counter(item.day for item in observations)
         days = {day for day, count in shown.items() if count >= least_share * per_day[day]}
         if 2 * len(days) > len(per_day):
-            found.append((f"pattern {name}", category, words["patterns"][name], [item for item in observations if item.day in days]))
+            found.append(
+                (
+                    f"pattern {name}",
+                    category,
+                    words["patterns"][name],
+                    [item for item in observations if item.day in days],
+                )
+            )
     return found
 
 
-def _rings(connection: Connection, view: View, words: dict[str, str]) -> list[tuple[str, Category, str, list[Observation]]]:
+def _rings(
+    connection: Connection, view: View, words: dict[str, str]
+) -> list[tuple[str, Category, str, list[Observation]]]:
     """A subject that sleep has made a schema of has become part of who the mind is here."""
     found: list[tuple[str, Category, str, list[Observation]]] = []
-    for schema in records.newest(connection, view.covers(), memories.c.kind == "insight", memories.c.reason == "schema", records.IS_ACTIVE):
-        said = sorted(records.by_keys(connection, sorted(records.sources_of(connection, [schema.key]))).values(), key=lambda item: item.at)
+    for schema in records.newest(
+        connection, view.covers(), memories.c.kind == "insight", memories.c.reason == "schema", records.IS_ACTIVE
+    ):
+        said = sorted(
+            records.by_keys(connection, sorted(records.sources_of(connection, [schema.key]))).values(),
+            key=lambda item: item.at,
+        )
         text = words["ring"].format(topic=schema.extra.title, since=said[0].moment)
-        found.append((f"ring {schema.id}", "ring", text, [Observation(item.key, item.session, item.moment.date(), "work") for item in said]))
+        found.append(
+            (
+                f"ring {schema.id}",
+                "ring",
+                text,
+                [Observation(item.key, item.session, item.moment.date(), "work") for item in said],
+            )
+        )
     return found
 
 

@@ -42,12 +42,16 @@ class Persona:
             return None
         words = load("personas")[self.settings.language]
         named = self.settings.user_name and words["user_name"].format(self.settings.user_name)
-        return "\n".join(filter(None, [self.preset and words["presets"][self.preset], named, self.resolved(self.card.text)]))
+        return "\n".join(
+            filter(None, [self.preset and words["presets"][self.preset], named, self.resolved(self.card.text)])
+        )
 
     def resolved(self, text: str) -> str:
         if self.card is None or self.card.character is None:
             return text
-        return macros.resolve(text, self.card.character, self.settings.user_name or load("personas")[self.settings.language]["user"])
+        return macros.resolve(
+            text, self.card.character, self.settings.user_name or load("personas")[self.settings.language]["user"]
+        )
 
     def heart(self, view: View) -> Heart | None:
         feeling = self.settings.feeling
@@ -55,7 +59,9 @@ class Persona:
         return Heart(view, key, rest_of(self.traits), feeling.reflexes) if feeling.enabled else None
 
 
-def in_force(connection: Connection, home: Path, settings: Settings, view: View, mind: str, session: str | None) -> Persona:
+def in_force(
+    connection: Connection, home: Path, settings: Settings, view: View, mind: str, session: str | None
+) -> Persona:
     if not settings.persona:
         return Persona(OWN, Card(""), None, settings)
     reaches: tuple[Reach, ...] = "session", "workspace", "global"
@@ -69,7 +75,14 @@ def in_force(connection: Connection, home: Path, settings: Settings, view: View,
         return Persona(name or OWN, None, known, settings, str(error))
 
 
-def choose(connection: Connection, what: Literal["card", "preset"], value: str | None, view: View, reach: Reach, session: str | None) -> None:
+def choose(
+    connection: Connection,
+    what: Literal["card", "preset"],
+    value: str | None,
+    view: View,
+    reach: Reach,
+    session: str | None,
+) -> None:
     if reach == "session" and session is None:
         raise InputError("This needs a `session`.")
     marks.put(connection, _mark(what, view, reach, session), value)
@@ -78,7 +91,9 @@ def choose(connection: Connection, what: Literal["card", "preset"], value: str |
 def inherit(connection: Connection, view: View, parent: str, child: str) -> None:
     for what in ("card", "preset"):
         mark = _mark(what, view, "session", child)
-        marks.put(connection, mark, marks.get(connection, mark) or marks.get(connection, _mark(what, view, "session", parent)))
+        marks.put(
+            connection, mark, marks.get(connection, mark) or marks.get(connection, _mark(what, view, "session", parent))
+        )
 
 
 def _mark(what: str, view: View, reach: Reach, session: str | None) -> str:

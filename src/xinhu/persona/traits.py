@@ -43,12 +43,16 @@ def temper_of(traits: Traits) -> Temper:
 def rest_of(traits: Traits) -> Pad:
     """Where mood settles, with each trait measured from the middle of its range."""
     o, c, e, a, n = (value - 0.5 for value in asdict(traits).values())
-    return Pad(0.21 * e + 0.59 * a - 0.19 * n, 0.35 + 0.15 * o + 0.3 * e + 0.2 * n, 0.25 * o + 0.17 * c + 0.6 * e - 0.32 * a)
+    return Pad(
+        0.21 * e + 0.59 * a - 0.19 * n, 0.35 + 0.15 * o + 0.3 * e + 0.2 * n, 0.25 * o + 0.17 * c + 0.6 * e - 0.32 * a
+    )
 
 
 def drifted(traits: Traits, drift: dict[str, float]) -> Traits:
     moves = {name: min(max(move, -MOST_DRIFT), MOST_DRIFT) for name, move in drift.items()}
-    return Traits(**{name: round(min(max(value + moves.get(name, 0), 0), 1), 3) for name, value in asdict(traits).items()})
+    return Traits(
+        **{name: round(min(max(value + moves.get(name, 0), 0), 1), 3) for name, value in asdict(traits).items()}
+    )
 
 
 def traits_in(text: str) -> Traits:

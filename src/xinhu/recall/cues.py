@@ -64,6 +64,8 @@ class Cues:
     form: dict[str, float]
     drift: Vectors | None = None
     """Where the session's last turns point."""
+    is_borrowed: bool = False
+    """The text has its subject from those turns, and is no longer the message alone."""
 
 
 def read_cues(query: str, now: datetime, index: Index, encoder: Encoder | None) -> Cues:

@@ -76,6 +76,7 @@ def entry_of(record: Record, ranked: Ranked) -> Entry:
         score=ranked.score,
         confidence=ranked.confidence,
         why=ranked.why,
+        emotion=record.emotion,
         superseded_by=record.superseded_by,
         disputed_by=record.disputed_by,
         details=record.extra,

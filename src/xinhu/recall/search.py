@@ -46,6 +46,8 @@ class Search:
     cues: Cues
     far: bool
     """Whether to follow links beyond the hits."""
+    spirits: float = 0
+    """How far the mood is above its rest, or below."""
 
     def answer(self, mode: Mode, k: int) -> list[Hit]:
         ways = {"search": self._with_asides, "story": self._story, "ask": self._evidence, "analogy": self._analogies}
@@ -63,9 +65,14 @@ class Search:
         ranked = rank(self.index, cues, max(k + min(k, 3), _FEWEST_RANKED), eligible, spread)
         found, now = records.by_keys(self.connection, [item.key for item in ranked]), to_microseconds(cues.now)
         for item in ranked:
-            if gain := round(_ACTIVATION_WEIGHT * activation_of(found[item.key], now), 3):
-                item.why["activation"] = gain
-                item.score += gain
+            record = found[item.key]
+            gains = {
+                "activation": _ACTIVATION_WEIGHT * activation_of(record, now),
+                "mood": self.spirits * (record.valence or 0),
+            }
+            kept = {name: round(gain, 3) for name, gain in gains.items() if round(gain, 3)}
+            item.why |= kept
+            item.score += sum(kept.values())
         return paired(sorted(ranked, key=lambda item: -item.score), found)
 
     def probe(self, hits: list[Hit]) -> str | None:

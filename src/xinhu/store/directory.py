@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from xinhu.store import records
 from xinhu.store.feed import UNKNOWN
 from xinhu.store.tables import (
+    feelings,
     injections,
     jobs,
     memories,
@@ -92,6 +93,10 @@ def all_workspaces(connection: Connection) -> list[Workspace]:
     return list(found.values())
 
 
+def mind_name(connection: Connection, key: int) -> str:
+    return connection.scalar(select(minds.c.name).where(minds.c.key == key)) or DEFAULT_MIND
+
+
 def change_workspace(connection: Connection, key: int | None, **values: Any) -> None:
     connection.execute(update(workspaces).where(workspaces.c.key == key).values(values))
 
@@ -131,7 +136,7 @@ def merge_workspaces(connection: Connection, source: Workspace, target: Workspac
     ).all():
         connection.execute(update(injections).where(injections.c.session_key == old).values(session_key=new))
         connection.execute(delete(sessions).where(sessions.c.key == old))
-    for table in (jobs, sessions, verdicts, workspace_paths):
+    for table in (feelings, jobs, sessions, verdicts, workspace_paths):
         connection.execute(update(table).where(table.c.workspace_key == source.key).values(workspace_key=target.key))
     connection.execute(delete(workspaces).where(workspaces.c.key == source.key))
 

@@ -1,8 +1,10 @@
 """Small named notes that a process leaves for later ones."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from xinhu.store.tables import marks
+
+_NAMED = select(marks).where(marks.c.name.in_(bindparam("names", expanding=True)))
 
 
 def get(connection: Connection, name: str) -> str | None:
@@ -13,3 +15,7 @@ def put(connection: Connection, name: str, value: str | None) -> None:
     connection.execute(delete(marks).where(marks.c.name == name))
     if value is not None:
         connection.execute(insert(marks).values(name=name, value=value))
+
+
+def get_many(connection: Connection, names: list[str]) -> dict[str, str]:
+    return {name: value for name, value in connection.execute(_NAMED, {"names": names})}  # noqa: C416  (rows are no pairs to mypy)

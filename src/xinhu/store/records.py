@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, fun
 from xinhu.errors import NotFoundError
 from xinhu.store.feed import View, in_chunks, next_revision
 from xinhu.store.tables import GLOBAL, memories, sources, to_datetime
-from xinhu.values import Author, Details, Kind, Memory, Role, State
+from xinhu.values import Author, Details, Emotion, Kind, Memory, Role, State
 
 
 class Stage(IntEnum):
@@ -42,6 +42,7 @@ UNINDEXED = {
 }
 # What is left of a memory whose text must not be kept: its coordinates.
 TOMBSTONE = UNINDEXED | {"state": "erased", "text": "", "speaker": None, "subject": None, "details": None, "charge": 0}
+TOMBSTONE |= {"valence": None, "emotion": None}
 _NEW = {
     "state": "active",
     "session": None,
@@ -58,6 +59,8 @@ _NEW = {
     "charge": 0,
     "subject": None,
     "details": None,
+    "valence": None,
+    "emotion": None,
 }
 # Spelt out, because a partial index is not used for a bound parameter.
 IS_MESSAGE = memories.c.kind == bindparam("message", "message", literal_execute=True)
@@ -99,6 +102,8 @@ class Record:
     disputed_by: str | None
     settled_at: int | None
     subject: str | None
+    valence: float | None
+    emotion: Emotion | None
     details: dict[str, Any] | None
 
     @property
@@ -112,7 +117,7 @@ class Record:
     @property
     def is_digest(self) -> bool:
         """True for what sums up other memories, and can be made again from them."""
-        return self.author == "sleep" or self.kind == "summary"
+        return self.author == "sleep" or self.kind in ("summary", "growth")
 
     @property
     def extra(self) -> Details:

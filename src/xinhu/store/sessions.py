@@ -21,6 +21,8 @@ class Session:
     stable: str | None
     stable_persona: str | None
     stable_revision: int | None
+    tone: str | None = None
+    lore: list[int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,6 +83,9 @@ sessions = Table(
     Column("stable", Text),
     Column("stable_persona", Text),
     Column("stable_revision", BigInteger),
+    # The last hint on tone, and the checksums of the lore, that are in the model's view.
+    Column("tone", Text),
+    Column("lore", JSON(none_as_null=True)),
     UniqueConstraint("mind_key", "workspace_key", "name"),
 )
 
@@ -137,6 +140,8 @@ memories = Table(
     # What a repeat of it, or sleep's next version of it, looks it up by.
     Column("subject", Text),
     Column("details", JSON(none_as_null=True)),
+    Column("valence", Float),
+    Column("emotion", Text),
     Index("memories_feed", "mind_key", "workspace_key", "revision"),
     Index("memories_backlog", "encoder"),
     Index("memories_by_kind", "mind_key", "kind", "workspace_key"),
@@ -189,7 +194,7 @@ verdicts = Table(
     Index("verdicts_feed", "mind_key", "revision"),
 )
 
-# What has happened to each memory. Like the three tables after it, it holds no text.
+# What has happened to each memory. Like the tables after it, it holds no text.
 history = Table(
     "history",
     metadata,
@@ -235,6 +240,24 @@ jobs = Table(
     Column("accepted", Integer, nullable=False),
     Column("problem", Text),
     Index("jobs_by_state", "state", "at"),
+)
+
+feelings = Table(
+    "feelings",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("mind_key", ForeignKey("minds.key"), nullable=False),
+    # The workspace whose state this is, or GLOBAL.
+    Column("heart", Integer, nullable=False),
+    Column("workspace_key", Integer, nullable=False),
+    Column("memory_key", ForeignKey("memories.key")),
+    Column("session", Text),
+    Column("source", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("event", JSON, nullable=False),
+    Column("state", JSON, nullable=False),
+    Index("feelings_of_a_heart", "mind_key", "heart", "key"),
+    Index("feelings_in_time", "mind_key", "at"),
 )
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.hosts.dsh.harness import Call, needs_dsh, run_xinhu
 from tests.hosts.dsh.inspection import files_holding, markers, said, service, stored
-from xinhu.persona.card import card_path
+from xinhu.persona.library import card_path
 from xinhu.transfer.dsh_events import OWN_TOOLS
 
 pytestmark = needs_dsh

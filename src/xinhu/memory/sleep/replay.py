@@ -99,7 +99,13 @@ def _insight(connection: Connection, cluster: Sequence[Record]) -> Digest | None
     )
     subject = _subject_so_far(connection, cluster) or f"insight {fingerprint(' '.join(sorted(topic)))}"
     is_schema = days >= _SCHEMA_DAYS and last.at - first.at >= _SCHEMA_SPAN
-    return Digest(subject, Draft(text, "insight", "workspace"), last.moment, cluster, is_schema=is_schema)
+    return Digest(
+        subject,
+        Draft(text, "insight", "workspace", details=Details(title=words["comma"].join(topic))),
+        last.moment,
+        cluster,
+        is_schema=is_schema,
+    )
 
 
 def _subject_so_far(connection: Connection, cluster: Sequence[Record]) -> str | None:

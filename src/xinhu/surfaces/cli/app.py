@@ -14,6 +14,7 @@ from xinhu.operations.registry import SCOPE, Parameter
 from xinhu.paths import find_home
 
 _GROUPS = {
+    "card": "Persona cards.",
     "journal": "The log, the journey, the diary and thoughts.",
     "model": "The encoder model.",
     "session": "Choices about one session of a host.",

@@ -10,8 +10,21 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from xinhu.operations import demo, doctor, finding, importing, memories, places, reflecting, revising, sessions, setup
-from xinhu.values import Context, Lake, Memory, Recall, Removal, Slept
+from xinhu.operations import (
+    demo,
+    doctor,
+    feeling,
+    finding,
+    importing,
+    memories,
+    persona,
+    places,
+    reflecting,
+    revising,
+    sessions,
+    setup,
+)
+from xinhu.values import Appraisal, Context, Feeling, Judgment, Lake, Memory, Recall, Removal, Slept
 
 Json = dict[str, Any]
 Parts = Iterator[RenderableType]
@@ -241,6 +254,37 @@ def _plain_table(result: Json) -> Parts:
     yield _table(items[0] if items else (), (item.values() for item in items))
 
 
+def _fields(result: Json) -> Parts:
+    def spelt(value: object) -> object:
+        return ", ".join(f"{name} {each}" for name, each in value.items()) if isinstance(value, dict) else value
+
+    yield _table(("", ""), ((name.replace("_", " "), spelt(value)) for name, value in result.items()))
+
+
+def _feeling_trace(result: Json) -> Parts:
+    lines = [
+        line | {"at": f"{datetime.fromisoformat(line['at']).astimezone():%m-%d %H:%M}"} for line in result["lines"]
+    ]
+    yield from _plain_table({"lines": lines})
+    yield from _said(result)
+
+
+def _judgment(result: Json) -> Parts:
+    yield _text(f"{result['choice'] or 'None of these'} ({result['system']}, {result['confidence']:.0%} sure)", "bold")
+    yield _text("\n".join(result["reasons"]))
+    rows = (
+        (
+            item["text"],
+            "vetoed" if item["vetoed"] else item["score"],
+            ", ".join(f"{name} {value:+.2f}" for name, value in item["terms"].items()),
+            " ".join(item["evidence"]),
+        )
+        for item in result["options"]
+    )
+    yield _table(("option", "score", "terms", "evidence"), rows)
+    yield _text("\n- ".join(["First:", *result["checklist"]]))
+
+
 def _demo(result: Json) -> Parts:
     yield _text(
         "What three earlier sessions left in a scratch home (the password and an off-the-record turn were cut)", "bold"
@@ -256,7 +300,12 @@ def _demo(result: Json) -> Parts:
 
 
 _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
+    Appraisal: _fields,
     Context: _context,
+    Feeling: _fields,
+    Judgment: _judgment,
+    feeling.FeelingTrace: _feeling_trace,
+    persona.Cards: _plain_table,
     Lake: _lake,
     Memory: _memory,
     Recall: _recall,

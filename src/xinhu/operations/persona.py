@@ -1,0 +1,191 @@
+"""Persona cards, presets, and the layer that grows."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from xinhu.operations.memories import Memories
+from xinhu.operations.registry import PERSON, Call, Done, operation
+from xinhu.values import Category, Preset, Traits
+
+if TYPE_CHECKING:
+    from xinhu.persona.selection import Persona
+
+Reach = Annotated[Literal["global", "workspace", "session"], "Where the choice holds. The narrowest counts."]
+Name = Annotated[str, "A card's name. \"own\" is the mind's own."]
+CardInUse = Annotated[str, "A card's name. By default the one in use."]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    category: Category | None
+    text: str
+    weight: float
+    in_use: bool
+    """False when it has faded, been revised, or does not fit the stable text."""
+
+
+@dataclass(frozen=True, slots=True)
+class PersonaView:
+    card: str
+    traits: Traits
+    entries: list[Entry]
+    stable_chars: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class CardRow:
+    name: str
+    in_use: bool
+    versions: str
+    file: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cards:
+    cards: list[CardRow]
+
+
+def _in_use(call: Call) -> "Persona":
+    return call.mind.temperament(call.session).persona
+
+
+def _file(call: Call, name: str) -> Path:
+    from xinhu.persona import library
+
+    home, mind = call.engine.home, call.mind.place(call.session).mind
+    name = library.require(home, name or _in_use(call).name)
+    library.load(home, mind, name, call.engine.settings_file.current.language)
+    return library.card_path(home, mind, name)
+
+
+@operation(PERSON)
+def persona(call: Call) -> PersonaView:
+    """Show the persona: its card and the file in which to edit it, its traits, and what has grown."""
+    from xinhu.persona import growth
+    from xinhu.persona.traits import nearest_preset
+
+    temperament, now = call.mind.temperament(call.session), call.mind.now()
+    file, stable = _file(call, ""), call.mind.context("", peek=True).stable
+    with call.engine.database.read() as connection:
+        grown = growth.entries_of(connection, call.mind.place(call.session).view)
+    entries = [
+        Entry(item.id, item.extra.category, item.text, round(growth.weight_of(item, now), 2), item.id in stable)
+        for item in grown
+    ]
+    chosen, traits = temperament.persona, temperament.traits
+    levels = ", ".join(f"{name} {value:.2f}" for name, value in asdict(traits).items())
+    lines = [
+        chosen.foundation or "",
+        f"\nEdit it in {file}",
+        f"Traits, nearest to {nearest_preset(traits)}: {levels}.",
+        *(
+            f"[{item.id}] {item.category} {item.weight:.2f}{'' if item.in_use else ' (not in use)'}: {item.text}"
+            for item in entries
+        ),
+    ]
+    return PersonaView(chosen.name, traits, entries, len(stable), "\n".join(lines))
+
+
+@operation(PERSON)
+def preset(
+    call: Call,
+    name: Annotated[Literal[Preset, "none"], "With none, the card's own traits count."],
+    scope: Reach = "global",
+) -> Done:
+    """Choose the traits and values. They bear on mood and on judgment."""
+    _choose(call, "preset", None if name == "none" else name, scope)
+    return Done(f"The {scope} preset is now {name}.")
+
+
+@operation(PERSON)
+def sediment(call: Call) -> Memories:
+    """Look for habits in the record of turns now. Sleep does so every 15 turns."""
+    from xinhu.persona.sediment import settle
+
+    view, language = call.mind.place(call.session, create=True).view, call.engine.settings_file.current.language
+    return Memories([item.memory() for item in settle(call.engine.database, view, call.mind.now(), language)])
+
+
+@operation(PERSON, command="card list")
+def card_list(call: Call) -> Cards:
+    """List the persona cards, with the numbers of their kept versions."""
+    from xinhu.persona import library
+
+    home, mind, active = call.engine.home, call.mind.place(call.session).mind, _in_use(call).name
+    paths = {name: library.card_path(home, mind, name) for name in library.names(home)}
+    return Cards(
+        [
+            CardRow(name, name == active, " ".join(map(str, library.versions(path))), str(path))
+            for name, path in paths.items()
+        ]
+    )
+
+
+@operation(PERSON, command="card activate")
+def card_activate(call: Call, name: Name, scope: Reach = "global") -> Done:
+    """Put a card in use."""
+    from xinhu.persona import library
+
+    _file(call, name := library.require(call.engine.home, name))
+    _choose(call, "card", name, scope)
+    return Done(f"The {scope} card is now {name}.")
+
+
+@operation(PERSON, command="card import", in_process=True)
+def card_import(
+    call: Call,
+    path: Annotated[Path, "A character card (V1, V2 or V3) in JSON, PNG or CHARX, or a lorebook."],
+    name: Annotated[str, "By default the character's."] = "",
+) -> Done:
+    """Add a character card. It is not put in use: read it first."""
+    from xinhu.persona.library import import_card
+
+    name = import_card(call.engine.home, path.expanduser(), name)
+    return Done(f"Imported {name} as {_file(call, name)}. `xinhu card activate {name}` puts it in use.")
+
+
+@operation(PERSON, command="card export", in_process=True)
+def card_export(call: Call, name: Name, path: Annotated[Path, "A new file ending in .json, .png or .charx."]) -> Done:
+    """Write a card out as a version 3 character card."""
+    from xinhu.persona import library
+
+    home, mind = call.engine.home, call.mind.place(call.session).mind
+    library.export_card(
+        home, mind, library.require(home, name), call.engine.settings_file.current.language, path.expanduser()
+    )
+    return Done(f"Wrote {path}.")
+
+
+@operation(PERSON, command="card history", positional=("name",))
+def card_history(call: Call, name: CardInUse = "") -> Done:
+    """Show a card's last ten versions."""
+    from xinhu.persona.library import versions
+
+    kept = versions(_file(call, name))
+    return Done(
+        "\n\n".join(
+            f"Version {number}\n{path.read_text(encoding='utf-8', errors='replace')}" for number, path in kept.items()
+        )
+    )
+
+
+@operation(PERSON, command="card rollback", positional=("name",))
+def card_rollback(
+    call: Call, name: CardInUse = "", version: Annotated[int | None, "By default the one before."] = None
+) -> Done:
+    """Put an earlier version of a card back."""
+    from xinhu.persona.library import roll_back
+
+    roll_back(file := _file(call, name), version)
+    return Done(f"{file} is as it was.")
+
+
+def _choose(call: Call, what: Literal["card", "preset"], value: str | None, scope: Reach) -> None:
+    from xinhu.persona.selection import choose
+
+    view = call.mind.place(call.session, create=True).view
+    with call.engine.database.write() as connection:
+        choose(connection, what, value, view, scope, call.session)
