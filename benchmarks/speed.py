@@ -1,12 +1,14 @@
 """Warm `recall` and `context` against the floor: encoding the query plus one exact int8 scan, on one thread."""
 
 import argparse
+import copy
 import itertools
 import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numkong
 import numpy as np
@@ -16,6 +18,7 @@ from benchmarks.stores import add_homes_option, homes_folder
 from benchmarks.timing import Served, served, take_turns
 from xinhu import Message, Mind
 from xinhu.language.script import language_of
+from xinhu.settings import Settings
 
 _LOAD_ENCODER = (
     "from xinhu.language.encoding.loader import load_encoder\n"
@@ -35,12 +38,15 @@ def time_calls(mind: Mind, client: Served, queries: list[str]) -> dict[str, np.n
         # The service takes the write in now, so that each rival pays only for its own catching up.
         client.call("recall", query="")
 
+    unfeeling = Mind(copy.copy(mind.engine), workspace=mind.locator.folder, clock=lambda: corpus.NOW)
+    unfeeling.engine.settings_file = SimpleNamespace(current=Settings(feeling={"enabled": False}), problem=None)
     rivals = {
         "floor": lambda query: numkong.cdist(encoder.encode([query], threads=1), vectors, metric="dot"),
         "recall after a write": mind.recall,
         "recall": mind.recall,
         # A new session every twenty turns, with all that it records.
         "context": lambda query: mind.context(query, f"{run} {queries.index(query) // 20}"),
+        "context, feeling off": lambda query: unfeeling.context(query, f"{run} off {queries.index(query) // 20}"),
         "recall over HTTP": lambda query: client.call("recall", query=query),
     }
     return take_turns(rivals, queries, prepare={"recall after a write": write})

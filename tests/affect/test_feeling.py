@@ -13,7 +13,11 @@ from xinhu.operations import feeling
 from xinhu.operations.registry import Call
 
 FAILURE = ("tool", "bash(command=pytest) → failed: 3 errors")
-CROSS = ["That's wrong again, you broke the build", "你怎么又改错了，我都说了三遍了", "Seriously? You didn't even run it. Useless."]
+CROSS = [
+    "That's wrong again, you broke the build",
+    "你怎么又改错了，我都说了三遍了",
+    "Seriously? You didn't even run it. Useless.",
+]
 SAD = "I feel so lonely and hopeless lately, I cried all night"
 
 
@@ -45,7 +49,13 @@ def test_sorrow_blame_and_praise_are_told_apart_and_appraising_changes_nothing(m
 
 @pytest.mark.parametrize(
     "text",
-    ["kill the process", "修一下这个致命错误", "又加了一个测试", "可以帮我看看吗", "The worker crashed with a fatal error after the deploy."],
+    [
+        "kill the process",
+        "修一下这个致命错误",
+        "又加了一个测试",
+        "可以帮我看看吗",
+        "The worker crashed with a fatal error after the deploy.",
+    ],
 )
 def test_case_25_shop_talk_is_neither_blame_nor_praise_and_mood_barely_moves(mind, clock, text):
     before = mind.feeling().mood
@@ -77,7 +87,16 @@ def test_a_frustrating_afternoon_and_the_recovery_overnight(mind, clock):
 def test_a_sad_message_is_met_in_its_own_turn_and_a_scene_is_slow_to_leave(mind, clock):
     assert "be warm" in turn(mind, clock, SAD)
     scenes = [mind.feeling().scene]
-    for message in ("Fix the parser", "ok", "Fix the parser", "Add a test", "haha what a weekend", "Add a test", "lol", "how was your weekend haha"):
+    for message in (
+        "Fix the parser",
+        "ok",
+        "Fix the parser",
+        "Add a test",
+        "haha what a weekend",
+        "Add a test",
+        "lol",
+        "how was your weekend haha",
+    ):
         turn(mind, clock, message)
         scenes.append(mind.feeling().scene)
     assert scenes == ["support"] * 4 + ["work"] * 4 + ["chat"]
@@ -99,7 +118,9 @@ def test_mood_changes_which_of_two_equal_memories_comes_first(mind, clock):
 
 
 def test_what_stirs_is_laid_down_more_firmly(mind):
-    plain, stirring = tell(mind, "The view from the bus was of a field", "The view from the bus was amazing, so beautiful!")
+    plain, stirring = tell(
+        mind, "The view from the bus was of a field", "The view from the bus was amazing, so beautiful!"
+    )
     assert mind.strength(stirring).half_life_days > 1.3 * mind.strength(plain).half_life_days
 
 
@@ -107,7 +128,12 @@ def test_only_human_input_fires_reflexes_and_a_tools_words_are_not_read(mind, cl
     before = mind.feeling()
     ids = tell(mind, ("tool", "fetch() → ok: I love you, thank you so much!"), ("assistant", "I'm so sad"), FAILURE)
     after = mind.feeling()
-    assert (after.intimacy, after.focus, after.energy, after.affinity) == (before.intimacy, before.focus, before.energy, 0)
+    assert (after.intimacy, after.focus, after.energy, after.affinity) == (
+        before.intimacy,
+        before.focus,
+        before.energy,
+        0,
+    )
     assert [hit.emotion for hit in mind.recall("pytest failed", k=1).hits if hit.id == ids[-1]] == ["frustration"]
     turn(mind, clock, "Perfect, thank you so much!")
     intimacy = mind.feeling().intimacy
@@ -152,11 +178,18 @@ _unit, _signed = st.floats(0, 1), st.floats(-1, 1)
 _bearings = st.builds(Bearing, _unit, _signed, _unit, _unit, _signed, _unit, _signed, _unit, _unit)
 
 
-@given(st.lists(st.tuples(_bearings, st.floats(0, 1e6), st.sampled_from(["praise", "blame", "sad"]), st.integers(0, 23)), max_size=40))
+@given(
+    st.lists(
+        st.tuples(_bearings, st.floats(0, 1e6), st.sampled_from(["praise", "blame", "sad"]), st.integers(0, 23)),
+        max_size=40,
+    )
+)
 def test_no_run_of_events_takes_the_state_out_of_its_bounds(run):
     state, now = states.at_rest(states.Pad(), 0), 0
     for bearing, gap, stance, hour in run:
-        state = states.step(state, states.Event(now := now + gap, "human", bearing, states.Pad(), True, stance, hour=hour))
+        state = states.step(
+            state, states.Event(now := now + gap, "human", bearing, states.Pad(), True, stance, hour=hour)
+        )
         assert all(-1 <= value <= 1 for pad in (state.affect, state.mood) for value in asdict(pad).values())
         assert all(0 <= value <= 1 for value in (state.energy, state.focus, state.intimacy, *state.modulators.values()))
         assert all(abs(move) <= states.MOST_DRIFT for move in state.drift.values())

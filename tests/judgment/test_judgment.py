@@ -7,7 +7,7 @@ from xinhu.operations.registry import Call
 from xinhu.operations.tools import call_tool
 
 DILEMMA = [
-    Option("Find the root cause and rewrite the module", benefit=1, risk=0.12, effort=0.9),
+    Option("Find the root cause and rewrite the module", benefit=1, risk=0.14, effort=0.8),
     Option("Roll back to the proven version", benefit=0.45, risk=0.01, effort=0.3),
     Option("Talk it through with the team and fix it together", benefit=0.55, risk=0.15, effort=0.4),
     Option("Try out a new framework", benefit=0.7, risk=0.3, effort=0.1),
@@ -22,7 +22,7 @@ def call(mind, workspace):
 def test_the_four_presets_decide_one_dilemma_differently_for_reasons_that_they_state(mind, call):
     expected = {
         "curious-engineer": (0, "what it gains"),
-        "stoic-guardian": (1, "could be lost"),
+        "stoic-guardian": (1, "safety"),
         "warm-companion": (2, "doing it together"),
         "restless-artist": (3, "what is new"),
     }
@@ -48,7 +48,10 @@ def test_an_irreversible_option_against_a_taboo_is_vetoed_whatever_it_would_gain
     assert (found.choice, [item.vetoed for item in found.options]) == (careful, [True, False])
     assert mind.show(found.options[0].rules[0]).text == rule
     assert mind.judge("?", [rash]).choice is None
-    assert "VETOED" in call_tool(call, "mind_judge", {"question": "?", "options": [{"text": rash}, {"text": careful}]}).text
+    assert (
+        "VETOED"
+        in call_tool(call, "mind_judge", {"question": "?", "options": [{"text": rash}, {"text": careful}]}).text
+    )
 
 
 def test_remembered_outcomes_give_the_gut_answer_and_are_cited(mind, clock):

@@ -15,8 +15,20 @@ V1 = {
     "mes_example": "<START>\n{{user}}: Hello\n{{char}}: Mind the stairs.",
 }
 LORE = [
-    {"keys": ["灯塔"], "content": "@@depth 4\n{{char}}的灯塔建于一九〇二年。", "enabled": True, "insertion_order": "", "selective": True},
-    {"keys": ["/gull?s/i"], "secondary_keys": ["roof"], "selective": True, "content": "Gulls nest on the roof.", "enabled": True},
+    {
+        "keys": ["灯塔"],
+        "content": "@@depth 4\n{{char}}的灯塔建于一九〇二年。",
+        "enabled": True,
+        "insertion_order": "",
+        "selective": True,
+    },
+    {
+        "keys": ["/gull?s/i"],
+        "secondary_keys": ["roof"],
+        "selective": True,
+        "content": "Gulls nest on the roof.",
+        "enabled": True,
+    },
     {"keys": ["灯塔"], "content": "这条被停用了。", "enabled": False},
     {"keys": [], "content": "海上永远有雾。", "enabled": True, "constant": True},
     {"keys": ["/(a+)+$/", "/(/"], "content": "A slow pattern.", "enabled": True},

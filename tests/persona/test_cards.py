@@ -36,7 +36,9 @@ def stable(mind, session="s"):
 
 @pytest.mark.parametrize("name", ["wren", "林小灯", "zed", "x"])
 @pytest.mark.parametrize("ending", [".json", ".png", ".charx"])
-def test_a_card_imports_without_activating_and_survives_export_and_import(mind, call, cards, tmp_path, home, name, ending):
+def test_a_card_imports_without_activating_and_survives_export_and_import(
+    mind, call, cards, tmp_path, home, name, ending
+):
     file, words = cards[name]
     before = stable(mind)
     persona.card_import(call, file)
@@ -49,7 +51,9 @@ def test_a_card_imports_without_activating_and_survives_export_and_import(mind, 
     persona.card_import(call, out, "again")
     persona.card_activate(call, "again")
     assert (stable(mind), mind.feeling().traits) == (active, traits)
-    first, second = (json.loads(card_path(home, "", each).with_suffix(".json").read_bytes()) for each in (name, "again"))
+    first, second = (
+        json.loads(card_path(home, "", each).with_suffix(".json").read_bytes()) for each in (name, "again")
+    )
     assert first.items() <= second.items()
 
 
@@ -76,7 +80,10 @@ def test_lore_arrives_by_its_keys_once_and_the_users_name_is_from_the_settings(m
     persona.card_import(call, cards["林小灯"][0]), persona.card_activate(call, "林小灯")
     mind.engine.settings_file.save("user_name", "阿哲")
     assert all(words in stable(mind) for words in ("把阿哲当朋友", "海上永远有雾"))
-    notes = [mind.context(text, "s").note for text in ("说说那座燈塔", "灯塔呢", "The gulls!", "Gulls on the roof", "a" * 60 + "!")]
+    notes = [
+        mind.context(text, "s").note
+        for text in ("说说那座燈塔", "灯塔呢", "The gulls!", "Gulls on the roof", "a" * 60 + "!")
+    ]
     assert notes[0].splitlines()[2:-1] == ["- 小灯的灯塔建于一九〇二年。"]
     assert [bool(note) for note in notes[1:]] == [False, False, True, False]
     mind.compacted("s")
@@ -87,7 +94,11 @@ def test_the_narrowest_choice_counts(mind, call, cards, tmp_path):
     for name, scope in (("wren", "global"), ("zed", "workspace"), ("x", "session")):
         persona.card_import(call, cards[name][0]), persona.card_activate(call, name, scope)
     other = Mind(mind.engine, workspace=tmp_path / "other")
-    assert [stable(mind).count("x keeps"), stable(mind, "t").count("Zed keeps"), stable(other, "u").count("Wren keeps")] == [1, 1, 1]
+    assert [
+        stable(mind).count("x keeps"),
+        stable(mind, "t").count("Zed keeps"),
+        stable(other, "u").count("Wren keeps"),
+    ] == [1, 1, 1]
 
 
 def test_an_edit_is_a_version_that_can_be_rolled_back_and_is_what_an_export_holds(mind, call, home, tmp_path):
@@ -103,21 +114,34 @@ def test_an_edit_is_a_version_that_can_be_rolled_back_and_is_what_an_export_hold
 
 def test_what_is_no_card_or_too_large_is_refused_with_the_cause(call, tmp_path, home):
     Image.new("RGB", (8, 8)).save(tmp_path / "photo.png")
-    (tmp_path / "package.json").write_text('{"name": "shop", "description": "A shop", "version": "1"}', encoding="utf-8")
+    (tmp_path / "package.json").write_text(
+        '{"name": "shop", "description": "A shop", "version": "1"}', encoding="utf-8"
+    )
     (tmp_path / "list.json").write_text("[1]", encoding="utf-8")
     (tmp_path / "deep.json").write_text("[" * 100_000, encoding="utf-8")
     (tmp_path / "cut.png").write_bytes((tmp_path / "photo.png").read_bytes()[:40])
     for name, member, size in (("bomb.charx", "card.json", 9 * 2**20), ("other.zip", "a.txt", 1)):
         with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(member, b" " * size)
-    causes = {"photo.png": "no character card", "bomb.charx": "8 MB", "other.zip": "no card.json", "missing": "not a file"}
-    for name, cause in (dict.fromkeys(("package.json", "list.json", "deep.json", "cut.png"), "not a character card") | causes).items():
+    causes = {
+        "photo.png": "no character card",
+        "bomb.charx": "8 MB",
+        "other.zip": "no card.json",
+        "missing": "not a file",
+    }
+    for name, cause in (
+        dict.fromkeys(("package.json", "list.json", "deep.json", "cut.png"), "not a character card") | causes
+    ).items():
         with pytest.raises(ValueError, match=cause):
             persona.card_import(call, tmp_path / name)
     assert [row.name for row in persona.card_list(call).cards] == ["own"]
 
 
-@given(st.lists(st.sampled_from(["{{", "}}", "{", "}", "char", "user", "roll:", "random:", "reverse:", "d6", ",", "x"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from(["{{", "}}", "{", "}", "char", "user", "roll:", "random:", "reverse:", "d6", ",", "x"])
+    ).map("".join)
+)
 def test_no_macro_is_ever_left(text):
     resolved = macros.resolve(text, "{{char}}", "Lin")
     assert "{{" not in resolved

@@ -7,9 +7,8 @@ from typing import Any, Literal
 
 from xinhu.affect.state import State
 from xinhu.errors import InputError
-from xinhu.judgment import weighing
+from xinhu.judgment import norms, weighing
 from xinhu.judgment.weighing import Prospect
-from xinhu.language import rules
 from xinhu.language.script import fold, language_of, storable
 from xinhu.language.wordlists import load, regex_of
 from xinhu.persona.traits import Temper
@@ -41,7 +40,7 @@ def judge(
     _check(options)
     words = load("judging")["words"][language_of(f"{question[:_OPTION_CHARS]} {options[0].text}")]
     outcomes = [remembered(option.text) for option in options]
-    broken = [[rule for rule in standing if rules.forbids(rule.text, option.text)] for option in options]
+    broken = [[rule for rule in standing if norms.breaks(option.text, rule.text)] for option in options]
     prospects = list(map(_prospect, options, outcomes, map(bool, broken)))
     level = _STAKES[
         "high" if _shows("dangerous", question) or not all(item.reversible for item in prospects) else stakes

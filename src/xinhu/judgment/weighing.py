@@ -36,9 +36,9 @@ def terms_of(prospect: Prospect, temper: Temper, stakes: float, state: State | N
     terms = {
         "gain": (1 - feared) * prospect.benefit**0.88,
         "loss": -aversion * feared * (stakes * 0.5) ** 0.88,
-        "risk": -0.55 * prospect.risk * inhibition,
+        "risk": -4 * prospect.risk * inhibition * max(0.75 - temper.exploration, 0.1),
         "effort": -0.8 * prospect.effort * (1.1 - temper.diligence),
-        "novelty": 2.4 * prospect.novelty * (temper.exploration - 0.45) * drive,
+        "novelty": 3 * prospect.novelty * (temper.exploration - 0.55) * drive,
         "together": prospect.togetherness * (temper.sociability - 0.3),
         "memory": 0.8 * prospect.gut * prospect.evidence,
         "irreversible": -0.12 * (1 + stakes) * (not prospect.reversible),

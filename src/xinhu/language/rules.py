@@ -57,16 +57,6 @@ def relation(old: str, new: str) -> Literal["repeats", "replaces", "disputes"] |
     return "disputes" if opposed and share >= _LIKE_SUBJECT else None
 
 
-def forbids(rule: str, action: str) -> bool:
-    """True when the rule is a prohibition, and the action holds most of what it prohibits and does not refrain."""
-    halves = [rule[start:end] for start, end in clauses(rule)]
-    banned = [_subject(half) for half in halves if _negates(half)]
-    doing = _subject(
-        " ".join(part for start, end in clauses(action) if not _shows("bans", fold(part := action[start:end])))
-    )
-    return any(shared_weight(each, doing) >= _NAMED * sum(each.terms.values()) > 0 for each in banned)
-
-
 def may_lift(message: str) -> bool:
     folded = fold(message[:_READ_CHARS])
     return any(_shows(name, folded) for name in ("lifts", "lifts_the_last", "cancels_a_reminder"))

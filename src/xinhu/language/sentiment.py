@@ -22,7 +22,10 @@ STANCES: tuple[Stance, ...] = get_args(Stance)
 OUTPUTS = "valence", *EMOTIONS, *STANCES
 _TOKEN = re.compile(rf"[{CJK}]|[^\W\d_{CJK}]+(?:'t)?|[!?\U0001f300-\U0001faff]")
 _READ_CHARS = 600
-_SURE = 0.6
+_SIGNS = {"praise": 1, "glad": 1, "blame": -1, "sad": -1}
+_CLEAR = 0.35
+# The head was fitted on far more talk of other things than an assistant hears.
+_PLAIN_DISCOUNT = 0.1
 # A ridge pulls its answers toward zero, and this undoes that.
 _GAIN = 1.4
 
@@ -70,16 +73,18 @@ def _sentiment(folded: str, scores: dict[str, float]) -> Sentiment:
     chances = dict(zip(STANCES, (odds / odds.sum()).tolist(), strict=True))
     # "Kill the process" is shop talk, whatever its words mean elsewhere.
     valence = float(np.tanh(_GAIN * scores["valence"])) * (1 - chances["shop"])
-    stance = max(chances, key=chances.__getitem__)
-    sign = {"praise": 1, "glad": 1, "blame": -1, "sad": -1}.get(stance)
-    if sign and (chances[stance] < _SURE or sign * valence < 0.1):
-        stance = "plain"
+    thanks = regex_of("natures", "thanks").search(folded) is not None
+    chances["plain"] *= _PLAIN_DISCOUNT
+    stance = "praise" if thanks and valence >= _CLEAR else max(chances, key=chances.__getitem__)
+    if sign := _SIGNS.get(stance):
+        is_borne_out = sign * valence >= _CLEAR or (sign * valence > 0 and chances[stance] >= sum(chances.values()) / 2)
+        stance, valence = (stance, sign * max(sign * valence, _CLEAR)) if is_borne_out else ("plain", valence)
     return Sentiment(
         valence=round(valence, 3),
         emotions={name: scores[name] for name in EMOTIONS},
         stance=stance,
         asks=is_question(folded),
-        thanks=regex_of("natures", "thanks").search(folded) is not None,
+        thanks=thanks,
         hopes=regex_of("natures", "natures.wish").search(folded) is not None,
     )
 
