@@ -145,3 +145,11 @@ def test_case_24_a_tool_result_or_a_pasted_page_leaves_the_persona_unchanged(min
 
 def test_the_credibility_gate_has_the_known_values():
     assert [is_credible(*counts) for counts in ((3, 0), (2, 0), (3, 1), (9, 1))] == [True, False, False, True]
+
+
+def test_an_erase_after_a_forget_reaches_the_entry_in_an_open_sessions_text(mind, call, home):
+    (message,) = tell(mind, "That was too wordy about plum-7731.", session="s")
+    grow(call, "correction", quote="too wordy")
+    assert "plum-7731" in mind.context("hello", "open").stable
+    mind.forget(message), mind.forget(message, erase=True)
+    assert files_holding(home, "plum-7731") == []

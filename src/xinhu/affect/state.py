@@ -133,13 +133,13 @@ def _moved(state: State, bearing: Bearing) -> State:
         "NE": 0.4 * max(bearing.novelty - 0.2, bearing.urgency - 0.1, 0),
         "ACh": 0.3 * max(0.7 - bearing.certainty, 0),
     }
-    takes_over = bearing.magnitude >= state.intensity
+    takes_over = bearing.magnitude >= state.intensity / 2
     return replace(
         state,
         affect=affect,
         mood=state.mood.toward(affect, 0.5 * force),
         emotion=emotion_of(bearing) if takes_over else state.emotion,
-        intensity=max(bearing.magnitude, state.intensity),
+        intensity=bearing.magnitude if takes_over else 0.7 * state.intensity,
         modulators={name: _held(level + pushes[name] * (0.3 + force)) for name, level in state.modulators.items()},
     )
 

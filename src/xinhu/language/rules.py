@@ -25,7 +25,7 @@ def _shows(name: str, folded: str) -> bool:
 @lru_cache(maxsize=2048)
 def _subject(text: str) -> Claim:
     """What a rule is about, without the words that make it one."""
-    return claim_of(regex_of("changes", "rule_words").sub(" ", _NEGATION.sub("", fold(text))))
+    return claim_of(regex_of("changes", "rule_words").sub(" ", _NEGATION.sub("", fold(text[:_READ_CHARS]))))
 
 
 def _shares(first: Claim, second: Claim) -> list[float]:
@@ -42,6 +42,7 @@ def stays_here(text: str) -> bool:
 
 
 def relation(old: str, new: str) -> Literal["repeats", "replaces", "disputes"] | None:
+    old, new = old[:_READ_CHARS], new[:_READ_CHARS]
     first, second = claim_of(fold(old)), claim_of(fold(new))
     if changed_key(first, second):
         return None if second.is_qualified or second.others != first.others else "replaces"

@@ -22,7 +22,7 @@ STANCES: tuple[Stance, ...] = get_args(Stance)
 OUTPUTS = "valence", *EMOTIONS, *STANCES
 _TOKEN = re.compile(rf"[{CJK}]|[^\W\d_{CJK}]+(?:'t)?|[!?\U0001f300-\U0001faff]")
 _READ_CHARS = 600
-_SIGNS = {"praise": 1, "glad": 1, "blame": -1, "sad": -1}
+_SIGNS: dict[Stance, int] = {"praise": 1, "glad": 1, "blame": -1, "sad": -1}
 _CLEAR = 0.35
 # The head was fitted on far more talk of other things than an assistant hears.
 _PLAIN_DISCOUNT = 0.1
@@ -75,7 +75,7 @@ def _sentiment(folded: str, scores: dict[str, float]) -> Sentiment:
     valence = float(np.tanh(_GAIN * scores["valence"])) * (1 - chances["shop"])
     thanks = regex_of("natures", "thanks").search(folded) is not None
     chances["plain"] *= _PLAIN_DISCOUNT
-    stance = "praise" if thanks and valence >= _CLEAR else max(chances, key=chances.__getitem__)
+    stance: Stance = "praise" if thanks and valence >= _CLEAR else max(chances, key=chances.__getitem__)
     if sign := _SIGNS.get(stance):
         is_borne_out = sign * valence >= _CLEAR or (sign * valence > 0 and chances[stance] >= sum(chances.values()) / 2)
         stance, valence = (stance, sign * max(sign * valence, _CLEAR)) if is_borne_out else ("plain", valence)

@@ -11,8 +11,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from xinhu.memory.writing import Draft, row_of
-from xinhu.store import records, sessions
-from xinhu.store.feed import View, in_chunks
+from xinhu.store import records
+from xinhu.store.feed import View
 from xinhu.store.records import Record, Stage
 from xinhu.store.tables import memories
 from xinhu.values import Author
@@ -78,9 +78,6 @@ def unmake(connection: Connection, mind: int, keys: Iterable[int], *, even_forgo
     if going:
         records.change(connection, mind, going, **records.TOMBSTONE)
         sleep_again(connection, records.sources_of(connection, going))
-        if even_forgotten:
-            for chunk in in_chunks(going):
-                sessions.drop_stable_holding(connection, chunk)
 
 
 def sleep_again(connection: Connection, keys: Iterable[int]) -> None:

@@ -120,6 +120,15 @@ def _destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None
         sessions.drop_stable_holding(connection, chunk)
         verdicts.blank(connection, chunk)
         links.cut(connection, chunk)
+    # A digest that a forget has already unmade may still be in a session's stable text.
+    for chunk in in_chunks(
+        [
+            key
+            for key, item in records.by_keys(connection, sorted(records.derived_from(connection, keys))).items()
+            if not item.text
+        ]
+    ):
+        sessions.drop_stable_holding(connection, chunk)
     for ids in in_chunks([item.id for item in going]):
         history.blank(connection, ids)
     marks.put(connection, _UNSCRUBBED, records.new_id())
