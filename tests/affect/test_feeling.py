@@ -54,6 +54,8 @@ def test_sorrow_blame_and_praise_are_told_apart_and_appraising_changes_nothing(m
         "修一下这个致命错误",
         "又加了一个测试",
         "可以帮我看看吗",
+        "Sorry, my mistake",
+        "对不起，是我搞错了",
         "The worker crashed with a fatal error after the deploy.",
     ],
 )
@@ -195,3 +197,8 @@ def test_no_run_of_events_takes_the_state_out_of_its_bounds(run):
         assert all(abs(move) <= states.MOST_DRIFT for move in state.drift.values())
         assert states.unpack_state(states.packed(state)) == state
         assert emotion_of(bearing)
+
+
+def test_a_fresh_feeling_takes_over_from_a_stronger_one(mind):
+    tell(mind, "Perfect, thank you so much!", "我奶奶昨天去世了，很难过")
+    assert mind.feeling().emotion == "sadness"

@@ -38,6 +38,7 @@ def test_the_four_presets_decide_one_dilemma_differently_for_reasons_that_they_s
     ("rule", "rash", "careful"),
     [
         ("Never drop the orders table", "Drop the orders table and recreate it", "Add a column to the orders table"),
+        ("Never force push to main", "git push -f origin main", "Open a pull request"),
         ("千万不要删除生产数据库", "删除生产数据库后重建", "先备份再迁移"),
     ],
 )

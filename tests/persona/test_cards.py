@@ -146,3 +146,19 @@ def test_no_macro_is_ever_left(text):
     resolved = macros.resolve(text, "{{char}}", "Lin")
     assert "{{" not in resolved
     assert resolved == macros.resolve(text, "{{char}}", "Lin")
+
+
+def test_a_lorebook_by_itself_adds_to_the_minds_own_card(mind, call, tmp_path):
+    before = stable(mind)
+    book = {"entries": {"0": {"key": ["gull"], "content": "{{char}} feed the gulls.", "disable": False}}}
+    (tmp_path / "coast.json").write_text(json.dumps(book), encoding="utf-8")
+    persona.card_import(call, tmp_path / "coast.json"), persona.card_activate(call, "coast")
+    assert stable(mind) == before
+    assert "- you feed the gulls." in mind.context("Look, a gull", "s").note
+
+
+def test_a_card_that_cannot_be_read_can_be_rolled_back(mind, call, home):
+    before = stable(mind)
+    card_path(home, "main").write_bytes("你是一只猫".encode("gbk"))
+    assert persona.card_rollback(call).text == "Version 1 is back in use."
+    assert stable(mind, "new") == before

@@ -99,7 +99,7 @@ def _shows(name: str, text: str) -> bool:
 def _prospect(option: Option, outcomes: Sequence[Outcome], breaks_a_rule: bool) -> Prospect:
     """What the caller has not estimated is read from the option's words."""
     text = option.text
-    dangerous = _shows("dangerous", text) and not _shows("refrains", text)
+    dangerous = _shows("dangerous", text) and not (_shows("refrains", text) or _shows("slight", text))
     novel, careful = _shows("novel", text), _shows("careful", text)
     risk = 0.1 if careful else 0.6 if dangerous else 0.35 if novel else 0.2
     sureness = sum(item.confidence for item in outcomes)
@@ -121,7 +121,7 @@ def _confidence(choice: Weighed | None, allowed: Sequence[Weighed]) -> float:
     if choice is None:
         return 0
     return round(
-        (1 if choice.evidence else 0.7) / sum(math.exp(4 * (item.score - choice.score)) for item in allowed), 2
+        (1 if choice.evidence else 0.5) / sum(math.exp(4 * (item.score - choice.score)) for item in allowed), 2
     )
 
 

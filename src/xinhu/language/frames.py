@@ -38,10 +38,16 @@ def qualifies(old: Claim, new: Claim) -> bool:
 
 def other_subject(old: Claim, new: Claim) -> bool:
     """True for "the timeout for uploads is 40" and "the timeout for payments is 15"."""
-    return is_a_sibling(old, new) or qualifies(old, new)
+    return _is_a_sibling(old, new) or qualifies(old, new)
 
 
-def is_a_sibling(old: Claim, new: Claim) -> bool:
+def stands_beside(old: Claim, new: Claim, question: Claim) -> bool:
+    """True for a sibling subject, unless it tells of a change and the question does not single out the old one."""
+    own = set(_words(regex_of("changes", "copula").split(old.text, maxsplit=1)[0])) - new.terms.keys()
+    return _is_a_sibling(old, new) and not (new.tells_of_change and own.isdisjoint(question.terms))
+
+
+def _is_a_sibling(old: Claim, new: Claim) -> bool:
     """Their subjects, as far as the verb, have something in common and each something of its own."""
     splits = [regex_of("changes", "copula").split(claim.text, maxsplit=1) for claim in (old, new)]
     bare = (regex_of("changes", "change_words").sub(" ", parts[0]) if len(parts) > 1 else "" for parts in splits)

@@ -76,6 +76,10 @@ def _sentiment(folded: str, scores: dict[str, float]) -> Sentiment:
     thanks = regex_of("natures", "thanks").search(folded) is not None
     chances["plain"] *= _PLAIN_DISCOUNT
     stance: Stance = "praise" if thanks and valence >= _CLEAR else max(chances, key=chances.__getitem__)
+    if regex_of("natures", "no_stance").search(folded) or (
+        stance == "praise" and regex_of("statements", "jokes").search(folded)
+    ):
+        stance, valence = "plain", 0.2 * valence
     if sign := _SIGNS.get(stance):
         is_borne_out = sign * valence >= _CLEAR or (sign * valence > 0 and chances[stance] >= sum(chances.values()) / 2)
         stance, valence = (stance, sign * max(sign * valence, _CLEAR)) if is_borne_out else ("plain", valence)

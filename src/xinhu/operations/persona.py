@@ -1,9 +1,11 @@
 """Persona cards, presets, and the layer that grows."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from xinhu.errors import InputError
 from xinhu.operations.memories import Memories
 from xinhu.operations.registry import PERSON, Call, Done, operation
 from xinhu.values import Category, Preset, Traits
@@ -57,7 +59,9 @@ def _file(call: Call, name: str) -> Path:
 
     home, mind = call.engine.home, call.mind.place(call.session).mind
     name = library.require(home, name or _in_use(call).name)
-    library.load(home, mind, name, call.engine.settings_file.current.language)
+    # Loading keeps the present wording as a version. One that cannot be read can still be rolled back.
+    with suppress(InputError):
+        library.load(home, mind, name, call.engine.settings_file.current.language)
     return library.card_path(home, mind, name)
 
 
@@ -129,7 +133,8 @@ def card_activate(call: Call, name: Name, scope: Reach = "global") -> Done:
     """Put a card in use."""
     from xinhu.persona import library
 
-    _file(call, name := library.require(call.engine.home, name))
+    name, language = library.require(call.engine.home, name), call.engine.settings_file.current.language
+    library.load(call.engine.home, call.mind.place(call.session).mind, name, language)
     _choose(call, "card", name, scope)
     return Done(f"The {scope} card is now {name}.")
 
@@ -179,8 +184,7 @@ def card_rollback(
     """Put an earlier version of a card back."""
     from xinhu.persona.library import roll_back
 
-    roll_back(file := _file(call, name), version)
-    return Done(f"{file} is as it was.")
+    return Done(f"Version {roll_back(_file(call, name), version)} is back in use.")
 
 
 def _choose(call: Call, what: Literal["card", "preset"], value: str | None, scope: Reach) -> None:

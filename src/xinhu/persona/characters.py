@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from xinhu.errors import InputError
+from xinhu.language.passages import sentences
 from xinhu.language.script import language_of, storable
 from xinhu.language.wordlists import load
 
@@ -72,11 +73,16 @@ def foundation_of(data: Data) -> str:
         data["scenario"] and words["scenario"] + data["scenario"],
         data["system_prompt"],
         data["post_history_instructions"],
-        data["first_mes"] and words["voice"] + data["first_mes"][:_VOICE_CHARS],
+        data["first_mes"] and words["voice"] + _opening(data["first_mes"]),
         (examples or data["mes_example"])
         and words["examples"] + re.sub(r"(?i)<start>", "", examples + data["mes_example"]),
     )
     return "\n\n".join(part.strip() for part in parts if part.strip()).replace("\r\n", "\n")
+
+
+def _opening(text: str) -> str:
+    """Whole sentences, if any fits."""
+    return text[: max((end for _, end in sentences(text) if end <= _VOICE_CHARS), default=_VOICE_CHARS)]
 
 
 def _book(book: object) -> Data | None:

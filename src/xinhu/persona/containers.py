@@ -44,6 +44,10 @@ def read(path: Path) -> Container:
         return Container(_parsed(content))
     except InputError as error:
         raise InputError(f"{path} {error}") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not a character card: it is no valid JSON at line {error.lineno}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not a character card in PNG, CHARX, or JSON saved as UTF-8.") from error
     except (ValueError, OSError, SyntaxError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is not a character card in JSON, PNG or CHARX ({type(error).__name__}).") from error
 

@@ -79,14 +79,16 @@ def versions(path: Path) -> dict[int, Path]:
     return dict(sorted((int(version.stem), version) for version in found if version.stem.isdecimal()))
 
 
-def roll_back(path: Path, number: int | None) -> None:
-    """By default to the one before the present. What is replaced stays among the versions."""
+def roll_back(path: Path, number: int | None) -> int:
+    """By default to the last that differs from the present. What is replaced stays among the versions."""
     kept = versions(path)
-    number = number or next(iter(list(kept)[-2:-1]), 0)
+    present = path.read_bytes().decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
+    number = number or next((each for each in reversed(kept) if kept[each].read_text(encoding="utf-8") != present), 0)
     if number not in kept:
         raise NotFoundError(f"There is no such earlier version. There are: {', '.join(map(str, kept))}.")
     write_private(path, text := kept[number].read_text(encoding="utf-8"))
     _keep_version(path, text)
+    return number
 
 
 def import_card(home: Path, source: Path, name: str | None) -> str:

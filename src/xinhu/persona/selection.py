@@ -1,12 +1,13 @@
 """Which card and preset are in force: a session's choice, else its workspace's, else the mind's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from sqlalchemy import Connection
 
 from xinhu.errors import InputError
+from xinhu.language.script import language_of
 from xinhu.language.wordlists import load
 from xinhu.memory.feelings import Heart
 from xinhu.persona import library, macros
@@ -49,9 +50,8 @@ class Persona:
     def resolved(self, text: str) -> str:
         if self.card is None or self.card.character is None:
             return text
-        return macros.resolve(
-            text, self.card.character, self.settings.user_name or load("personas")[self.settings.language]["user"]
-        )
+        words = load("personas")[language_of(text)]
+        return macros.resolve(text, self.card.character or words["self"], self.settings.user_name or words["user"])
 
     def heart(self, view: View) -> Heart | None:
         feeling = self.settings.feeling
@@ -70,7 +70,11 @@ def in_force(
     name, preset = (next((chosen[mark] for mark in names if mark in chosen), None) for names in wanted.values())
     known = next((each for each in PRESETS if each == preset), None)
     try:
-        return Persona(name or OWN, library.load(home, mind, name or OWN, settings.language), known, settings)
+        card = library.load(home, mind, name or OWN, settings.language)
+        if card.lore and not card.text:
+            # A lorebook by itself adds to the mind's own card.
+            card = replace(card, text=library.load(home, mind, OWN, settings.language).text, character="")
+        return Persona(name or OWN, card, known, settings)
     except InputError as error:
         return Persona(name or OWN, None, known, settings, str(error))
 

@@ -11,7 +11,7 @@ from xinhu.index.index import NO_SLOT, Index
 from xinhu.index.vectors import cosines
 from xinhu.language import changes
 from xinhu.language.claims import claim_of, claims_in
-from xinhu.language.frames import is_a_sibling, qualifies
+from xinhu.language.frames import stands_beside
 from xinhu.language.terms import terms_of
 from xinhu.language.weights import Features, saved, weigh
 from xinhu.language.wordlists import regex_of
@@ -30,7 +30,7 @@ _LEADING = 3
 _RIVALS, _LONGEST_COMPARED, _LEAST_APART = 5, 400, 60 * MINUTE
 _LEAST_TO_THE_POINT, _FURTHEST_BEHIND = 0.15, 0.35
 # A stale first hit does more harm than a related one, so even odds are not needed.
-_NEWER_FROM = -0.4
+_NEWER_FROM = -0.7
 _MARGIN = 0.001
 _LONGEST_CHAIN = 50
 
@@ -72,10 +72,10 @@ class Currency:
                 continue
             entry = found[place]
             pair = changes.closest(top.record.text, claims_in(entry.record.text))
-            if pair and not is_a_sibling(*pair) and (pair[1].tells_of_change or not qualifies(*pair)):
+            asked = claim_of(self._cues.text[-_LONGEST_COMPARED:])
+            if pair and not stands_beside(*pair, asked):
                 behind = min(top.ranked.score - entry.ranked.score, 10) / 4
                 standing = {"behind": behind, "place": math.log(place), "less near": 2 * (nearest - nearness[place])}
-                asked = claim_of(self._cues.text[-_LONGEST_COMPARED:])
                 yield entry, changes.features_given(asked, *pair, alike) | standing
 
     def _after_a_rival(self, found: list[Entry]) -> list[Entry]:
