@@ -47,7 +47,6 @@ _BACKLOG_PER_ROUND = 512
 class Ready:
     connection: Connection
     index: Index
-    persona: Persona
     search: Search | None
     troubles: list[str]
 
@@ -125,8 +124,7 @@ class Engine:
             with self.database.read() as connection:
                 place = replace(place, revision=feed.revision_of(connection, place.view.mind))
         with self.index(place, encoder) as index, self.database.read() as connection:
-            persona = self.persona(connection, place.view, place.mind, session)
-            ready = Ready(connection, index, persona, None, self.troubles(encoder, index.unencoded_count))
+            ready = Ready(connection, index, None, self.troubles(encoder, index.unencoded_count))
             held = working_memory.held(index, index.sessions.get((place.view.workspace, session)), now)
             if leans := bool(held) and working_memory.leans_back(query):
                 query = working_memory.with_subject(query, connection, index, held)
@@ -137,8 +135,7 @@ class Engine:
                     cues = read_cues(query, now, index, None)
                     ready.troubles.append(f"Recall is by words only. {error}")
                 cues = replace(cues, drift=working_memory.drift(index, held), is_borrowed=leans) if held else cues
-                heart = ready.persona.heart(place.view)
-                spirits = feelings.current(connection, heart, now).spirits if heart else 0
+                spirits = feelings.spirits(connection, place.view, self.settings_file.current.feeling, now)
                 ready.search = Search(connection, index, cues, self.settings_file.current.quality == "max", spirits)
             yield ready
 
@@ -190,6 +187,8 @@ class Engine:
             continue
         self.digest(view)
         self._grow(view, now)
+        with suppress(EncoderError):
+            self.encode_all()
         with self.database.read() as connection:
             if llm.enabled and (problem := jobs.usage(connection, now).problem):
                 slept.degraded.append(f"The optional model's last job: {problem}")

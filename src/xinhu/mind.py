@@ -235,7 +235,8 @@ class Mind:
         now = self.now()
         with self.engine.searching(place, "" if silent else message, session, now, unasked=True) as ready:
             turn = Turn(place.view, ready.index.revision, session or "", now)
-            assembly = Assembly(ready.connection, ready.index, turn, ready.persona, place.paused)
+            persona = self.engine.persona(ready.connection, place.view, place.mind, session)
+            assembly = Assembly(ready.connection, ready.index, turn, persona, place.paused)
             said = assembly.note(opening := assembly.opening(), message, ready.search)
         if lasting and time.time() < expires:
             turns.record(self.engine.database, turn, opening, said)

@@ -18,7 +18,7 @@ _TOKEN = re.compile(rf"[{CJK}]|[^\W\d_{CJK}]+")
 _ONE_FACT = 130
 _RELATED = 0.35
 # The fitted log odds that it takes, by itself and where the form of the two already says so.
-_REPLACES, _DISPUTES, _IN_FORM = 2, 1, -3
+_REPLACES, _DISPUTES, _IN_FORM, _DISPUTES_IN_FORM = 3.5, 1, -1, -3
 # Reconsolidation: what was just recalled gives way to less.
 _LABILITY = 1.5
 
@@ -130,10 +130,15 @@ def relation(
     if shared_weight(old, new) < _RELATED and (cosine or 0) < _RELATED:
         return None
     odds = log_odds(old, new, cosine) + _LABILITY * bool(just_recalled and new.cues & {"corrects", "to_new"})
-    in_form = odds >= _IN_FORM and (refills(old, new) or gives_up(old, new)) and "request" not in old.cues | new.cues
+    has_form = (refills(old, new) or gives_up(old, new)) and "request" not in old.cues | new.cues
+    in_form = has_form and odds >= _IN_FORM
     if new.tells_of_change and (in_form or (odds >= _REPLACES and shared_weight(old, new) >= LEAST_SHARED)):
         return "replaces"
-    return "disputes" if odds >= _DISPUTES or (in_form and odds >= -1) else None
+    return (
+        "disputes"
+        if odds >= _DISPUTES or (in_form or (has_form and new.tells_of_change and odds >= _DISPUTES_IN_FORM))
+        else None
+    )
 
 
 def outdated_part(old: Claim, new: Claim) -> str:

@@ -1,5 +1,6 @@
 """What a message states, with the cues, keys and values by which it can be set beside another."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ from xinhu.language.wordlists import regex_of, regexes_of
 _CUES, _KEYS, _VALUES = (regexes_of("changes", name) for name in ("cues", "keys", "values"))
 _TELLS_OF_CHANGE = frozenset({"now", "changed", "to_new", "ended", "corrects", "new"})
 _RULES_OUT_CHANGE = frozenset({"adds", "stays", "for_a_while", "unreal", "long_ago"})
+_TITLE = re.compile("《[^《》]*》")
 _SHORT = 220
 _MOST_CLAIMS = 12
 
@@ -48,6 +50,7 @@ def claims_in(message: str) -> list[Claim]:
 
 
 def _told(sentence: str) -> str:
+    sentence = _TITLE.sub(" ", sentence)
     if is_question(sentence):
         sentence = sentence[: clauses(sentence)[-1][0]]
     return "" if is_filler(sentence) else sentence.strip()

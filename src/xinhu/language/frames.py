@@ -1,5 +1,7 @@
 """Whether two claims have one frame and differ only in the value that fills it."""
 
+from functools import lru_cache
+
 from xinhu.language.claims import Claim
 from xinhu.language.own_words import clauses
 from xinhu.language.terms import is_whole_word, terms_of
@@ -87,6 +89,7 @@ def _clauses(claim: Claim) -> list[str]:
     return [claim.text[start:end] for start, end in clauses(claim.text, across_sentences=True)]
 
 
+@lru_cache(maxsize=512)
 def _words(text: str) -> list[str]:
     """In order, without those that only say that something has changed."""
     bare = regex_of("changes", "change_words").sub(" ", text)

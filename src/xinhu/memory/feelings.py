@@ -12,9 +12,10 @@ from xinhu.affect import state as states
 from xinhu.affect.state import Event, Pad, State
 from xinhu.language.script import weight
 from xinhu.language.sentiment import Sentiment
+from xinhu.settings import FeelingSettings
 from xinhu.store.feed import View
 from xinhu.store.records import Record
-from xinhu.store.tables import feelings, to_microseconds
+from xinhu.store.tables import GLOBAL, feelings, to_microseconds
 
 _LAST = (
     select(feelings.c.state)
@@ -44,6 +45,17 @@ class Line:
     session: str | None
     event: Event
     state: State
+
+
+def heart_of(view: View, settings: FeelingSettings, rest: Pad) -> Heart | None:
+    key = view.workspace if settings.scope == "workspace" and view.workspace is not None else GLOBAL
+    return Heart(view, key, rest, settings.reflexes) if settings.enabled else None
+
+
+def spirits(connection: Connection, view: View, settings: FeelingSettings, now: datetime) -> float:
+    """A state carries its own rest, so this needs no look at the persona."""
+    heart = heart_of(view, settings, Pad())
+    return current(connection, heart, now).spirits if heart else 0
 
 
 def last_state(connection: Connection, heart: Heart) -> State:

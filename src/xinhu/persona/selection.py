@@ -9,14 +9,13 @@ from sqlalchemy import Connection
 from xinhu.errors import InputError
 from xinhu.language.script import language_of
 from xinhu.language.wordlists import load
-from xinhu.memory.feelings import Heart
+from xinhu.memory.feelings import Heart, heart_of
 from xinhu.persona import library, macros
 from xinhu.persona.library import OWN, Card
 from xinhu.persona.traits import PRESETS, rest_of
 from xinhu.settings import Settings
 from xinhu.store import marks
 from xinhu.store.feed import View
-from xinhu.store.tables import GLOBAL
 from xinhu.values import Preset, Traits
 
 Reach = Literal["global", "workspace", "session"]
@@ -54,9 +53,7 @@ class Persona:
         return macros.resolve(text, self.card.character or words["self"], self.settings.user_name or words["user"])
 
     def heart(self, view: View) -> Heart | None:
-        feeling = self.settings.feeling
-        key = view.workspace if feeling.scope == "workspace" and view.workspace is not None else GLOBAL
-        return Heart(view, key, rest_of(self.traits), feeling.reflexes) if feeling.enabled else None
+        return heart_of(view, self.settings.feeling, rest_of(self.traits))
 
 
 def in_force(

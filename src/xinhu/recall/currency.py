@@ -17,7 +17,7 @@ from xinhu.language.weights import Features, saved, weigh
 from xinhu.language.wordlists import regex_of
 from xinhu.memory import truth
 from xinhu.recall.candidates import Eligible
-from xinhu.recall.confidence import SURE
+from xinhu.recall.confidence import CLOSE, SURE
 from xinhu.recall.cues import Cues
 from xinhu.recall.hits import Entry, entry_of
 from xinhu.recall.periods import midnight
@@ -57,7 +57,7 @@ class Currency:
         Many a change shares too little with the old fact to be noticed when it is said. A question ties the two.
         """
         top = found[0]
-        if not _is_short_statement(top.record) or self._cues.only_period:
+        if top.hit.confidence < CLOSE or not _is_short_statement(top.record) or self._cues.only_period:
             return
         later = {
             place: self._cosines(top, entry)
