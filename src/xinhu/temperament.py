@@ -76,7 +76,7 @@ class Temperament:
                 return outcomes_in(ready.connection, ready.index, ready.search)
 
         with self._engine.index(self._place, None) as index:
-            rules = [item for item in standing(index, self._now) if item.kind in ("rule", "taboo")]
+            rules = [item for item in standing(index.special.values(), self._now) if item.kind in ("rule", "taboo")]
         return judging.judge(question, options, stakes, remembered, rules, traits.temper_of(self.traits), self._state)
 
     def _read(self, text: str) -> Sentiment:

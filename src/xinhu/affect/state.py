@@ -1,7 +1,7 @@
 """The one state of feeling. It follows from its events and the time, and from nothing else."""
 
 import math
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from xinhu.affect import scenes
@@ -190,7 +190,12 @@ def _nudged(value: float, change: float) -> float:
 
 
 def packed(value: State | Event) -> dict[str, Any]:
-    return asdict(value)
+    """`asdict`, without its deep copies."""
+    parts = ((name, getattr(value, name)) for name in value.__slots__)
+    return {
+        name: {key: getattr(part, key) for key in part.__slots__} if hasattr(part, "__slots__") else part
+        for name, part in parts
+    }
 
 
 def unpack_state(saved: dict[str, Any]) -> State:

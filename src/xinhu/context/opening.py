@@ -1,6 +1,7 @@
 """A session's stable text: composing it once, and keeping it with the record of what it holds."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -42,9 +43,9 @@ class Opening:
     problems: list[str] = field(default_factory=list)
 
 
-def standing(index: Index, now: datetime) -> list[Record]:
+def standing(among: Iterable[Record], now: datetime) -> list[Record]:
     """What every session is to know: rules, taboos, the profile and resident skills."""
-    always = (item for item in index.special.values() if item.kind in STANDING_KINDS or item.extra.resident)
+    always = (item for item in among if item.kind in STANDING_KINDS or (item.kind == "skill" and item.extra.resident))
     return [item for item in always if item.settled_at is None or not is_sunk(item, to_microseconds(now))]
 
 
@@ -59,7 +60,7 @@ def open_turn(connection: Connection, index: Index, turn: Turn, persona: Persona
     # After a compaction, the session has a summary of its own.
     with_summary &= bool(turn.session) and not (session and session.view_from)
     last = last_session(connection, index, turn.view, turn.session, turn.now) if with_summary else None
-    rules = standing(index, turn.now)
+    rules = standing(index.special.values(), turn.now)
     character = character_of(connection, index, persona, persona.heart(turn.view), turn.now)
     later = filter(None, (records.find(connection, rule.disputed_by) for rule in rules))
     disputing = [item for item in later if turn.view.holds(item.mind_key, item.workspace_key)]

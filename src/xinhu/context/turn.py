@@ -37,10 +37,9 @@ def changes_of_rule(
     withdrawn = records.by_keys(connection, sorted(opening.in_view & index.retired)).values()
     binding = (*STANDING_KINDS, "growth")
     revoked = [item.key for item in withdrawn if item.kind not in binding or not item.text or note.revoke(item)]
-    corrections = (
-        item for item in index.special.values() if item.kind == "growth" and item.stability is None and with_growth
-    )
-    new = (item for item in (*openings.standing(index, turn.now), *corrections) if item.revision > opening.revision)
+    changed = [item for item in index.special.values() if item.revision > opening.revision]
+    corrections = (item for item in changed if item.kind == "growth" and item.stability is None and with_growth)
+    new = *openings.standing(changed, turn.now), *corrections
     unseen = [item for item in new if item.key not in opening.in_view and not _was_said_in_view(item, turn, opening)]
     return Said(revoked=revoked, shown=[Shown(item.key) for item in unseen if note.grant(item)])
 
@@ -68,11 +67,10 @@ def _add_memories(search: Search, turn: Turn, opening: Opening, note: Note, said
     chosen, probe = worth_saying(search, eligible, opening.in_view.union(item.key for item in said.shown))
     chosen = [entry for entry in chosen if not _was_said_in_view(entry.record, turn, opening)]
     # A rule that the stable text had no room for is still an instruction, and no mere quotation.
-    standing = {item.key for item in openings.standing(search.index, turn.now)} if chosen else set()
     rules, others = [], []
     for entry in chosen:
-        drawn = [item for item in search.index.drawn_from(entry.record) if item.key in standing - opening.in_view]
-        if fitted := [item.key for item in drawn if note.bring_back(item)]:
+        drawn = openings.standing(search.index.drawn_from(entry.record), turn.now)
+        if fitted := [item.key for item in drawn if item.key not in opening.in_view and note.bring_back(item)]:
             said.shown += (Shown(key) for key in fitted if key != entry.record.key)
             rules.append(entry)
         else:

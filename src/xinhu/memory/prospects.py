@@ -29,8 +29,8 @@ def intention(text: str, triggers: Sequence[str], due: datetime | None) -> Draft
 
 def due(waiting: Iterable[Record], message: str, now: datetime) -> list[Record]:
     """The intentions and promises whose time or trigger has come, the oldest first."""
-    unfired = [item for item in waiting if item.kind in ("intention", "promise") and not item.extra.outcome]
-    unfired = [item for item in unfired if item.is_current and item.settled_at is None]
+    unfired = [item for item in waiting if item.kind in ("intention", "promise") and item.settled_at is None]
+    unfired = [item for item in unfired if item.details and "outcome" not in item.details]
     timely = [item for item in unfired if (moment := item.extra.due) and moment <= now]
     # The message that asks for a reminder names its trigger too.
     cued = _triggered([item for item in unfired if item not in timely and item.text not in message], message)

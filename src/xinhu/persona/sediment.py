@@ -24,7 +24,7 @@ from xinhu.values import Category, Language
 _EVERY_TURNS = 15
 _WINDOW, _MOST_LINES = timedelta(days=14), 1500
 _RECONFIRMED_AFTER = 14 * DAY
-_LONG_SESSION = 12
+_LONG_SESSION, _RINGS_AT_ONCE = 12, 2
 Test = Callable[[Line, Counter[str | None]], bool]
 # Each pattern's category, what a turn must show, and in what share of the turns.
 _PATTERNS: dict[str, tuple[Category, Test, float]] = {
@@ -93,9 +93,8 @@ def _rings(
 ) -> list[tuple[str, Category, str, list[Observation]]]:
     """A subject that sleep has made a schema of has become part of who the mind is here."""
     found: list[tuple[str, Category, str, list[Observation]]] = []
-    for schema in records.newest(
-        connection, view.covers(), memories.c.kind == "insight", memories.c.reason == "schema", records.IS_ACTIVE
-    ):
+    schemas = memories.c.kind == "insight", memories.c.reason == "schema", records.IS_ACTIVE
+    for schema in records.newest(connection, view.covers(), *schemas, limit=_RINGS_AT_ONCE):
         said = sorted(
             records.by_keys(connection, sorted(records.sources_of(connection, [schema.key]))).values(),
             key=lambda item: item.at,
