@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks import corpus
-from benchmarks.stores import Store, add_homes_option, homes_folder
+from benchmarks.stores import Store, add_homes_option, homes_folder, standing_in
 from benchmarks.trials import stores_for, trials
 from benchmarks.written import prompts
-from xinhu import Mind
+from xinhu import Context, Hit, Memory, Mind
 
 SMALL_SIZES = (5, 30)
 COLUMNS = (
@@ -29,7 +29,7 @@ def gate_table(stores: list[Store], homes: Path, split: str) -> None:
         if not question.evidence:
             column, outcome = question.kind, not told.note
         elif question.found_share([hit.ref for hit in trial.mind.recall(question.text, k=3).hits]):
-            column, outcome = COLUMNS[0], question.found_share([hit.ref for hit in told.hits]) > 0
+            column, outcome = COLUMNS[0], question.found_share([item.ref for item in _given(trial.mind, told)]) > 0
         else:
             continue
         size = str(trial.size) if not trial.whole else "thousands" if trial.size >= 1000 else "hundreds"
@@ -43,6 +43,11 @@ def gate_table(stores: list[Store], homes: Path, split: str) -> None:
     for row in sorted(outcomes, key=lambda row: (row[1] == "all sizes", row[0], sizes.index(row[1]))):
         cells = (f"{mean(values):.0%} of {len(values)}" if (values := outcomes[row][name]) else "" for name in COLUMNS)
         print(f"| {' | '.join([*row, *cells])} |")
+
+
+def _given(mind: Mind, told: Context) -> list[Hit | Memory]:
+    """What the stable text holds is rightly left out of the note."""
+    return [*told.hits, *standing_in(mind, told.stable)]
 
 
 def ordinary_turns(store: Store, homes: Path, half: int) -> str:

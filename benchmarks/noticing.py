@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.learning import fit_softmax, write_fitted
-from benchmarks.stores import homes_folder, stores_in
+from benchmarks.stores import homes_folder, standing_in, stores_in
 from benchmarks.written import labelled_cases, labelled_lines, prompts, written_stores
 from xinhu import Message, Mind
 from xinhu.language import statements, weights
@@ -96,9 +96,9 @@ def noticed_kinds(mind: Mind, number: int, text: str) -> set[str]:
     """Through the public API, in a mind of its own: what a later session's stable text holds."""
     own = Mind(mind.engine, f"case-{number}")
     own.observe([Message(ref="1", session="first", role="user", text=text, at=own.now())])
-    stable = own.context("", "later", peek=True).stable
-    ids = (line.rpartition("[")[2].rstrip("]") for line in stable.splitlines() if line.startswith("- "))
-    return {own.show(id).kind for id in ids}.intersection(STANDING_KINDS)
+    return {item.kind for item in standing_in(own, own.context("", "later", peek=True).stable)}.intersection(
+        STANDING_KINDS
+    )
 
 
 def score(cases: list[dict], homes: Path, name: str) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from xinhu import Message, Mind
+from xinhu import Memory, Message, Mind
 from xinhu.transfer.message_lines import read_messages
 
 
@@ -54,6 +55,10 @@ def _read_store(path: Path) -> Store:
     ]
     name = "-".join([*path.parts[-3:-1], path.name.removesuffix(".messages.jsonl")])
     return Store(path.parts[-3], name, list(read_messages(path)), questions)
+
+
+def standing_in(mind: Mind, stable: str) -> list[Memory]:
+    return [mind.show(id) for id in re.findall(r"^- .*? \[(\w{12})\]", stable, re.MULTILINE)]
 
 
 def add_homes_option(parser: argparse.ArgumentParser) -> None:
