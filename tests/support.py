@@ -42,7 +42,8 @@ def texts(result):
 
 
 def rules_in(stable):
-    return re.findall(r"^- (.*) \[\w{12}\]", stable.partition("<xinhu-memory>\n")[0], re.MULTILINE)
+    before_the_persona = re.split(r"<xinhu-memory>\n|^## (?:Persona|人格)$", stable, flags=re.MULTILINE)[0]
+    return re.findall(r"^- (.*) \[\w{12}\]", before_the_persona, re.MULTILINE)
 
 
 def rules(mind):

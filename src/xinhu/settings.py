@@ -75,6 +75,7 @@ class Settings(BaseSettings):
     user_name: str = Field("", max_length=80, description="What the persona, and a card's macros, call you.")
     last_session: bool = Field(True, description="Put a summary of the last session in the stable text.")
     mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
+    dashboard: bool = Field(True, description="Serve the dashboard, and show it in DSH.")
     encoder: EncoderSettings = EncoderSettings()
     feeling: FeelingSettings = FeelingSettings()
     llm: LlmSettings = LlmSettings()

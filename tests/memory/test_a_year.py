@@ -50,6 +50,7 @@ def test_rules_stay_trivia_sinks_what_is_used_moves_inward_and_a_question_finds_
             mind.sleep()
 
     assert set(rules(mind)) == set(STANDING.values())
+    assert "kept coming back" in mind.context("", peek=True).stable
     assert all(band.memories > band.sunk for band in reflecting.lake(call).bands)
     assert [mind.strength(each).ring for each in (key, port)] == ["frame", "frame"]
     assert mind.strength(trivia).sunk

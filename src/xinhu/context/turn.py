@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, insert, select
 
 from xinhu.context import opening as openings
 from xinhu.context.gate import may_volunteer, worth_saying
@@ -15,7 +15,7 @@ from xinhu.store import records, sessions
 from xinhu.store.database import Database
 from xinhu.store.records import Record
 from xinhu.store.sessions import Shown
-from xinhu.store.tables import injections, memories
+from xinhu.store.tables import injections, memories, notes, to_microseconds
 from xinhu.values import STANDING_KINDS, Hit
 
 
@@ -91,6 +91,9 @@ def record(database: Database, turn: Turn, opening: Opening, said: Said) -> None
         if said.revoked:
             sessions.leave_view(connection, session, injections.c.memory_key.in_(said.revoked))
         sessions.show(connection, session, "note", said.shown, turn.now)
+        if said.note:
+            parts = {"chars": len(said.note), "tone": said.tone, "lore": len(said.lore), "revoked": len(said.revoked)}
+            connection.execute(insert(notes), {"session_key": session.key, "at": to_microseconds(turn.now), **parts})
         if said.lore or said.tone is not None:
             tone = session.tone if said.tone is None else said.tone
             sessions.change(connection, session, tone=tone, lore=[*(session.lore or ()), *said.lore])

@@ -4,6 +4,7 @@ Importing this package must stay cheap, since every command does it: an operatio
 """
 
 from xinhu.operations import (
+    dashboard,
     demo,
     doctor,
     dsh,
@@ -30,6 +31,7 @@ __all__ = [
     "OPERATIONS",
     "Call",
     "Operation",
+    "dashboard",
     "demo",
     "doctor",
     "dsh",

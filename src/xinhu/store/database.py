@@ -14,7 +14,7 @@ from xinhu.errors import StoreError
 from xinhu.paths import make_private_folder
 
 # Checked against the migrations by a test, so that an ordinary start need not import Alembic.
-SCHEMA = "0003"
+SCHEMA = "0004"
 _WAIT_SECONDS = 60
 _READER_WAIT_MILLISECONDS = 250
 _ADVICE = {

@@ -13,6 +13,7 @@ from xinhu.store.tables import (
     jobs,
     memories,
     minds,
+    notes,
     session_choices,
     sessions,
     verdicts,
@@ -134,7 +135,8 @@ def merge_workspaces(connection: Connection, source: Workspace, target: Workspac
     for old, new in connection.execute(
         select(sessions.c.key, twin.scalar_subquery()).where(from_source, twin.exists())
     ).all():
-        connection.execute(update(injections).where(injections.c.session_key == old).values(session_key=new))
+        for table in (injections, notes):
+            connection.execute(update(table).where(table.c.session_key == old).values(session_key=new))
         connection.execute(delete(sessions).where(sessions.c.key == old))
     for table in (feelings, jobs, sessions, verdicts, workspace_paths):
         connection.execute(update(table).where(table.c.workspace_key == source.key).values(workspace_key=target.key))

@@ -177,6 +177,19 @@ injections = Table(
     Index("injections_in_view", "session_key", "in_view"),
 )
 
+# What each turn's note cost, and what it held beside the injections of the same time.
+notes = Table(
+    "notes",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("session_key", ForeignKey("sessions.key"), nullable=False, index=True),
+    Column("at", BigInteger, nullable=False),
+    Column("chars", Integer, nullable=False),
+    Column("tone", Text),
+    Column("lore", Integer, nullable=False),
+    Column("revoked", Integer, nullable=False),
+)
+
 # A verdict on a recall. The query is kept only as hashed terms.
 verdicts = Table(
     "verdicts",

@@ -1,0 +1,1 @@
+"""What the dashboard shows. Every surface can ask for the same."""
