@@ -1,0 +1,30 @@
+"""A real browser for tests: `from tests.browser import browser`."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_QUIET = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
+
+
+# Playwright keeps an event loop running in this thread. Were it to outlive the module, `asyncio.run` would fail in
+# later tests, and so would the next module's own copy of this fixture.
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, _NAMES)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield chromium
+        chromium.close()
