@@ -1,0 +1,1 @@
+"""The HTML that people see: templates, their words in both languages, and the static files."""
