@@ -133,7 +133,7 @@ def _start(home: Path) -> Address:
         (home / ADDRESS_FILE).unlink(missing_ok=True)
     log = home / LOG_FILE
     if log.exists() and log.stat().st_size > _LONGEST_LOG:
-        log.unlink()
+        log.replace(log.with_suffix(".log.1"))
     log.touch(mode=0o600)
     with log.open("ab") as output:
         start = output.tell()

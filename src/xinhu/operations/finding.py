@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from xinhu.errors import InputError
+from xinhu.operations import ripples
 from xinhu.operations.memories import Memories, MemoryId
 from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.values import Author, Hit, JournalKind, Kind, Memory, Recall, Strength, Verdict
+from xinhu.values import Author, Hit, JournalKind, Kind, Language, Memory, Recall, Strength, Verdict
 
 if TYPE_CHECKING:
     from sqlalchemy import ColumnElement
@@ -17,6 +19,7 @@ HowMany = Annotated[int, "How many memories to return."]
 Limit = Annotated[int, "How many to show, newest first."]
 OnlyKind = Annotated[Kind | None, "Only this kind. Without one, the journal and episodes are left out."]
 OnlyPeriod = Annotated[str | None, "Only from this period, such as yesterday, 上个月 or March 2026."]
+AllWorkspaces = Annotated[bool, "In every workspace of this mind."]
 _LONGEST_LIST = 10_000
 _DEEPEST_RANK = 100
 _LONGEST_TRACE = 30
@@ -31,13 +34,25 @@ class Count:
 
 
 @dataclass(frozen=True, slots=True)
+class Step:
+    at: datetime
+    action: str
+    other_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Trace:
+    """`curve` is its brightness from its last use on, by days from now."""
+
     memory: Memory
     history: str
     sources: list[Memory]
     derived: list[Memory]
     linked: list[Memory]
     strength: Strength
+    steps: list[Step]
+    times_shown: int
+    curve: list[tuple[float, float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +74,19 @@ def recall(
     call: Call,
     query: Query,
     k: HowMany = 10,
-    all_workspaces: Annotated[bool, "Search every workspace of this mind."] = False,
+    all_workspaces: AllWorkspaces = False,
     rehearse: Annotated[bool, "Count a confident top hit as used."] = False,
 ) -> Recall:
     """Find memories by words, meaning and time."""
-    return call.mind.recall(query, k, rehearse=rehearse, all_workspaces=all_workspaces, session=call.session)
+    found = call.mind.recall(query, k, rehearse=rehearse, all_workspaces=all_workspaces, session=call.session)
+    ripples.cast(call, [hit.id for hit in found.hits[:1] if found.unsure] or _confident(found))
+    return found
+
+
+def _confident(found: Recall) -> list[str]:
+    from xinhu.recall.confidence import SURE
+
+    return [hit.id for hit in found.hits if hit.confidence >= SURE]
 
 
 @operation(PERSON)
@@ -91,14 +114,17 @@ def show(call: Call, id: MemoryId) -> Memory:
 
 
 @operation(PERSON)
-def trace(call: Call, id: MemoryId) -> Trace:
+def trace(call: Call, id: MemoryId, language: Annotated[Language, "Of the reason for its ring."] = "en") -> Trace:
     """Show where a memory came from, what came of it, and how it has been used."""
+    from xinhu.memory.strength import strength_of
+    from xinhu.operations.dashboard.curves import curve_of
     from xinhu.store import history, links, records, sessions
-    from xinhu.store.tables import memories
+    from xinhu.store.tables import memories, to_microseconds
 
-    memory, view = show(call, id), call.mind.place(call.session).view
+    memory, view, now = show(call, id), call.view(), to_microseconds(call.mind.now())
     with call.engine.database.read() as connection:
-        key = records.by_id(connection, view, memory.id).key
+        record = records.by_id(connection, view, memory.id)
+        key, strength = record.key, strength_of(connection, record, now, language)
         # A global memory's source may be in another workspace, and stays there.
         here = view.covers(), memories.c.state != "erased"
         related = (
@@ -114,7 +140,7 @@ def trace(call: Call, id: MemoryId) -> Trace:
             for keys in related
         )
         shown, events = sessions.times_shown(connection, key), history.of(connection, memory.id)
-    strength, zone = call.mind.strength(memory.id, session=call.session), call.mind.now().tzinfo
+    zone = call.mind.now().tzinfo
     origin = (
         f"at {memory.session}#{memory.ref}" if memory.ref else "in sleep" if memory.author == "sleep" else "on request"
     )
@@ -127,7 +153,8 @@ def trace(call: Call, id: MemoryId) -> Trace:
             for item in events[-_LONGEST_TRACE:]
         ),
     ]
-    return Trace(memory, "\n".join(lines), sources, derived, linked, strength)
+    steps = [Step(item.at, item.action, item.other_id) for item in events[-_LONGEST_TRACE:]]
+    return Trace(memory, "\n".join(lines), sources, derived, linked, strength, steps, shown, curve_of(record, now))
 
 
 @operation(PERSON)
@@ -140,6 +167,7 @@ def list_(
     ] = "active",
     limit: Limit = 20,
     skip: Annotated[int, "How many of the newest to pass over."] = 0,
+    all_workspaces: AllWorkspaces = False,
 ) -> Memories:
     """List memories."""
     from xinhu.memory.lake import sunk_keys
@@ -148,7 +176,7 @@ def list_(
 
     if not 0 <= skip < 2**31:
         raise InputError("`skip` must be zero or a positive count.")
-    wanted = _conditions(call, kind, period, state)
+    wanted = _conditions(call, kind, period, state, all_workspaces)
     with call.engine.database.read() as connection:
         if state == "sunk":
             keys = sunk_keys(connection, to_microseconds(call.mind.now()), *wanted)[skip : skip + checked_limit(limit)]
@@ -242,12 +270,14 @@ def checked_limit(limit: int) -> int:
     return limit
 
 
-def _conditions(call: Call, kind: Kind | None, period: str | None, state: str) -> "list[ColumnElement[bool]]":
+def _conditions(
+    call: Call, kind: Kind | None, period: str | None, state: str, all_workspaces: bool = False
+) -> "list[ColumnElement[bool]]":
     from xinhu.recall.tally import stored_during
     from xinhu.store.tables import memories
 
     wanted = [
-        call.mind.place(call.session).view.covers(),
+        call.view(all_workspaces).covers(),
         memories.c.state == ("active" if state in ("sunk", "superseded") else state),
     ]
     wanted.append(

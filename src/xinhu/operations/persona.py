@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from xinhu.errors import InputError
 from xinhu.operations.memories import Memories
 from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.values import Category, Preset, Traits
+from xinhu.values import Category, Preset, Traits, require_text
 
 if TYPE_CHECKING:
     from xinhu.persona.selection import Persona
@@ -34,6 +34,8 @@ class PersonaView:
     traits: Traits
     entries: list[Entry]
     stable_chars: int
+    stable_budget: int
+    preset: Preset | None
     text: str
 
 
@@ -68,6 +70,7 @@ def _file(call: Call, name: str) -> Path:
 @operation(PERSON)
 def persona(call: Call) -> PersonaView:
     """Show the persona: its card and the file in which to edit it, its traits, and what has grown."""
+    from xinhu.context.stable import STABLE_CHARS
     from xinhu.persona import growth
     from xinhu.persona.traits import nearest_preset
 
@@ -90,7 +93,7 @@ def persona(call: Call) -> PersonaView:
             for item in entries
         ),
     ]
-    return PersonaView(chosen.name, traits, entries, len(stable), "\n".join(lines))
+    return PersonaView(chosen.name, traits, entries, len(stable), STABLE_CHARS, chosen.preset, "\n".join(lines))
 
 
 @operation(PERSON)
@@ -126,6 +129,21 @@ def card_list(call: Call) -> Cards:
             for name, path in paths.items()
         ]
     )
+
+
+@operation(PERSON, command="card show", positional=("name",))
+def card_show(call: Call, name: CardInUse = "") -> Done:
+    """Show a card as it is written."""
+    return Done(_file(call, name).read_text(encoding="utf-8-sig", errors="replace"))
+
+
+@operation(PERSON, command="card write")
+def card_write(call: Call, text: Annotated[str, "The card's whole text."], name: CardInUse = "") -> Done:
+    """Reword a card. The wording before stays among its versions."""
+    from xinhu.persona.library import rewrite
+
+    rewrite(_file(call, name), require_text(text, "text"))
+    return Done("The card is saved, and counts from the next turn.")
 
 
 @operation(PERSON, command="card activate")

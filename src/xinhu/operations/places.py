@@ -14,6 +14,8 @@ class Status:
     waiting_for_review: int
     present: bool
     paused: bool
+    known: bool
+    """False until something has been stored in this workspace."""
     text: str
 
 
@@ -61,7 +63,7 @@ def status(call: Call) -> Status:
     if place.paused:
         lines.append("This session is paused.")
     lines += call.engine.known_troubles()
-    return Status(place.mind, root, active, pending, not place.absence, place.paused, "\n".join(lines))
+    return Status(place.mind, root, active, pending, not place.absence, place.paused, place.exists, "\n".join(lines))
 
 
 @operation(PERSON, scoped=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-from xinhu.operations.finding import Limit, checked_limit, list_
+from xinhu.operations.finding import AllWorkspaces, Limit, checked_limit, list_
 from xinhu.operations.registry import PERSON, Call, operation
 from xinhu.values import Association, JournalKind, Lake, Memory, Receipt, Slept
 
@@ -47,12 +47,14 @@ def sleep(call: Call) -> Slept:
 
 
 @operation(PERSON)
-def lake(call: Call, limit: Annotated[int, "How many of the brightest to show."] = 8) -> Lake:
+def lake(
+    call: Call, limit: Annotated[int, "How many of the brightest to show."] = 8, all_workspaces: AllWorkspaces = False
+) -> Lake:
     """Glimpse the lake: each ring's memories, how bright they are, and how many have sunk."""
     from xinhu.memory.lake import glimpse
     from xinhu.store.tables import to_microseconds
 
-    view, now = call.mind.place(call.session).view, to_microseconds(call.mind.now())
+    view, now = call.view(all_workspaces), to_microseconds(call.mind.now())
     with call.engine.database.read() as connection:
         return glimpse(connection, view, now, checked_limit(limit))
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from xinhu.engine import Engine
     from xinhu.language.encoding.files import Progress
     from xinhu.mind import Mind
+    from xinhu.store.feed import View
 
 Caller = Literal["terminal", "http", "model"]
 PERSON: frozenset[Caller] = frozenset({"terminal", "http"})
@@ -58,6 +59,10 @@ class Call:
         from xinhu.mind import Mind
 
         return Mind(self.engine, self.mind_name, workspace)
+
+    def view(self, all_workspaces: bool = False) -> "View":
+        view = self.mind.place(self.session).view
+        return replace(view, workspace=None) if all_workspaces else view
 
     def require_session(self) -> str:
         if self.session is None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from xinhu.errors import InputError
+from xinhu.operations.finding import AllWorkspaces
 from xinhu.operations.memories import MemoryId
 from xinhu.operations.registry import PERSON, Call, Done, operation
 from xinhu.values import STANDING_KINDS, Memory, Outcome
@@ -84,12 +85,12 @@ def settle(call: Call, id: MemoryId, outcome: Annotated[Outcome, "What became of
 
 
 @operation(PERSON)
-def review(call: Call) -> Review:
+def review(call: Call, all_workspaces: AllWorkspaces = False) -> Review:
     """List what may need your word: a model's unquoted writes, conflicts, and rules that were noticed unasked."""
     from xinhu.store import records
     from xinhu.store.tables import memories
 
-    view = call.mind.place(call.session).view
+    view = call.view(all_workspaces)
     with call.engine.database.read() as connection:
         pending, disputed, noticed = (
             records.newest(connection, view.covers(), *conditions, limit=_LONGEST_REVIEW)

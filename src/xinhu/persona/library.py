@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from xinhu.errors import InputError, NotFoundError
+from xinhu.language.script import storable
 from xinhu.paths import write_private
 from xinhu.persona import characters, containers, lore
 from xinhu.persona.characters import Data
@@ -89,6 +90,11 @@ def roll_back(path: Path, number: int | None) -> int:
     write_private(path, text := kept[number].read_text(encoding="utf-8"))
     _keep_version(path, text)
     return number
+
+
+def rewrite(path: Path, text: str) -> None:
+    write_private(path, text := storable(text).replace("\r\n", "\n").strip())
+    _keep_version(path, text)
 
 
 def import_card(home: Path, source: Path, name: str | None) -> str:

@@ -10,6 +10,11 @@ def refusal(status: int, sentence: str) -> JSONResponse:
     return JSONResponse({"error": sentence.encode(errors="replace").decode()}, status)
 
 
+def _is_open(path: str) -> bool:
+    """The dashboard's page and files hold no data, and signing in needs a ticket."""
+    return path in ("/", "/signin") or path.startswith("/static/")
+
+
 class Guard:
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app = app
@@ -24,6 +29,8 @@ class Guard:
         # A page can reach a loopback port, and can rebind its own name to one, but it cannot forge these.
         if headers.get(b"host", b"").lower() not in self._hosts or headers.get(b"origin") not in self._origins:
             app = refusal(403, "The Host or Origin is not this service's.")
-        elif scheme.lower() != b"bearer" or not hmac.compare_digest(token, self._token):
+        elif not _is_open(scope["path"]) and (
+            scheme.lower() != b"bearer" or not hmac.compare_digest(token, self._token)
+        ):
             app = refusal(401, "Send `Authorization: Bearer TOKEN`, with the token from service.json in the home.")
         await app(scope, receive, send)

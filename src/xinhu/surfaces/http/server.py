@@ -68,7 +68,7 @@ async def _run(
 
         lifetime = Lifetime()
         config = uvicorn.Config(
-            Guard(build_app(engine, lifetime), address.port, address.token),
+            Guard(build_app(engine, lifetime, address.token), address.port, address.token),
             lifespan="off",
             ws="none",
             log_config=None,

@@ -1,0 +1,56 @@
+// Forms that run an operation (`data-op`) or go to a view (`data-go`), and the line that says how it went.
+
+import { call, scope, upload, words } from './api.js'
+
+const toast = document.querySelector('#toast')
+let toastTimer
+
+export function say(text, { failed = false, undo, seconds = 6 } = {}) {
+  toast.className = failed ? 'failed' : ''
+  toast.replaceChildren(text)
+  if (undo) toast.append(Object.assign(document.createElement('button'), { textContent: words.undo, onclick: undo }))
+  clearTimeout(toastTimer)
+  toastTimer = setTimeout(() => toast.replaceChildren(), 1000 * (failed || undo ? 20 : seconds))
+}
+
+export const complain = error => say(`${words.failed} ${error.message}`, { failed: true })
+
+function valuesOf(form) {
+  const fields = [...form.elements].filter(field => field.name && (field.value || 'mayBeEmpty' in field.dataset))
+  const typed = { checkbox: field => field.checked, number: field => field.valueAsNumber }
+  return Object.fromEntries(fields.map(field => [field.name, typed[field.type]?.(field) ?? field.value]))
+}
+
+async function run(form, changed) {
+  const { op, done, undo } = form.dataset
+  const values = { ...scope(), ...valuesOf(form) }
+  const file = form.querySelector('[type=file]')?.files[0]
+  const result = await (file ? upload(op, file, values) : call(op, values))
+  const outcome = done?.replace(/\{(\w+)\}/g, (_, name) => result[name].length ?? result[name]) ?? result.text
+  const remarks = ['unreached', 'skipped', 'degraded'].flatMap(name => result[name] ?? [])
+  const takeBack = async () => {
+    await call(undo, { id: values.id, mind: values.mind, workspace: values.workspace })
+    await changed()
+    say(words.undone)
+  }
+  await changed('closes' in form.dataset)
+  say([outcome, ...remarks].join('\n'), { undo: undo && (() => takeBack().catch(complain)), seconds: remarks.length ? 30 : 6 })
+}
+
+export function handleForms(changed) {
+  document.addEventListener('submit', async event => {
+    event.preventDefault()
+    const form = event.target
+    if (form.dataset.go) return void (location.hash = `${form.dataset.go}?${new URLSearchParams(valuesOf(form))}`)
+    if (form.ariaBusy === 'true') return
+    form.ariaBusy = 'true'
+    await run(form, changed).catch(error => {
+      if ('atOnce' in form.dataset) form.reset()
+      complain(error)
+    })
+    form.ariaBusy = null
+  })
+  document.addEventListener('change', ({ target }) => {
+    if (target.form && 'atOnce' in target.form.dataset) target.form.requestSubmit()
+  })
+}
