@@ -33,6 +33,7 @@ _ONLINE_ROWS = (
     "web-fetch-http",
     "tool-web",
 )
+OFFLINE = [{"id": row, "disabled": True} for row in _ONLINE_ROWS]
 
 
 def wait_for(condition, seconds=30):
@@ -217,7 +218,7 @@ class DshHome:
             cwd=str(self.workspace(workspace)),
             patches=(str(self._write_patch(port_file)),),
             model="deepseek-flash",
-            env=self._environment(),
+            env=self.environment(),
             initialize_timeout_seconds=120,
             request_timeout_seconds=60,
             shutdown_timeout_seconds=10,
@@ -235,14 +236,14 @@ class DshHome:
 
         patch = self._write_patch(self._folder / f"{uuid.uuid4().hex}.port")
         command = [*resolve_bundled_launch_args(), "--profile", "headless", "--patch", patch, text]
-        environment = {**os.environ, **self._environment()}
+        environment = {**os.environ, **self.environment()}
         done = subprocess.run(
             command, cwd=self.workspace(), env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=120
         )
         assert done.returncode == 0, done.stderr
         return self.model.requests[-1]
 
-    def _environment(self):
+    def environment(self):
         return {
             "DSH_HOME": str(self.path),
             "DSH_TELEMETRY_DISABLED": "1",
@@ -252,8 +253,7 @@ class DshHome:
 
     def _write_patch(self, port_file):
         stand_in = {"id": "web-stand-in", "name": str(Path(__file__).with_name("web_stand_in.js"))}
-        rows = [{"id": row, "disabled": True} for row in _ONLINE_ROWS]
-        rows.append({"insert": [{**stand_in, "config": {"portFile": str(port_file)}}]})
+        rows = [*OFFLINE, {"insert": [{**stand_in, "config": {"portFile": str(port_file)}}]}]
         patch = port_file.with_suffix(".yml")
         patch.write_text(json.dumps(rows), encoding="utf-8")
         return patch

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import psutil
 
-from tests.hosts.dsh.harness import is_alive, run_xinhu
+from tests.hosts.dsh.harness import is_alive, run_xinhu, wait_for
 
 
 def stored(home):
@@ -34,6 +34,14 @@ def service(home):
         process = psutil.Process(json.loads((home / "service.json").read_bytes())["pid"])
         return process if is_alive(process) else None
     return None
+
+
+def stop_for_good(home):
+    """No service starts on settings that it cannot read."""
+    (home / "config.toml").write_text("presence = ", encoding="utf-8")
+    process = service(home)
+    process.kill()
+    wait_for(lambda: not is_alive(process))
 
 
 def doctor():

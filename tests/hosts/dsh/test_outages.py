@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.hosts.dsh.harness import Call, is_alive, needs_dsh, run_xinhu, wait_for
-from tests.hosts.dsh.inspection import doctor, files_holding, markers, said, service
+from tests.hosts.dsh.inspection import doctor, files_holding, markers, said, service, stop_for_good
 from xinhu.hosts.dsh.install import install
 
 pytestmark = needs_dsh
@@ -22,14 +22,6 @@ def lose_python(home):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "executable", str(home.parent / "deleted venv" / "python"))
         install(home)
-
-
-def stop_for_good(home):
-    """No service starts on settings that it cannot read."""
-    (home / "config.toml").write_text("presence = ", encoding="utf-8")
-    process = service(home)
-    process.kill()
-    wait_for(lambda: not is_alive(process))
 
 
 def test_a_killed_service_comes_back_and_stores_the_turn_that_it_missed(quick_host, home):
@@ -118,6 +110,20 @@ def test_a_pause_holds_through_an_outage_and_a_restart(quick_host, home):
         dsh.say("s1", "/xinhu on")
         dsh.say("s1", "after")
     assert said(home) == ["before", "between", "after"]
+
+
+def test_a_compaction_during_an_outage_counts_after_a_restart(quick_host, home):
+    with quick_host.start() as dsh:
+        dsh.say("earlier", BIKE)
+        assert BIKE in dsh.say("long", ABOUT_BIKE, "It is green. " * 200).note
+        dsh.say("long", "Go on")
+        stop_for_good(home)
+        assert dsh.command("long", "/compact")["kind"] == "success"
+    (home / "config.toml").unlink()
+    with quick_host.start() as dsh:
+        dsh.resume("long")
+        assert BIKE in dsh.say("long", ABOUT_BIKE).note
+    assert list(home.glob("pending/*")) == []
 
 
 def test_case_9_hosts_share_one_service_which_leaves_after_the_last(quick_host, home, monkeypatch):

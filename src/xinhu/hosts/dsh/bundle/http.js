@@ -32,9 +32,14 @@ export function lease(address) {
   })
 }
 
-function send({ port, token }, method, path, timeout, onError) {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
-  const outgoing = request({ host: '127.0.0.1', port, method, path, headers, agent: false })
+/** A request that carries the token. The caller writes its body and listens for its errors. */
+export function open({ port, token }, method, path, given) {
+  const headers = { ...given, authorization: `Bearer ${token}` }
+  return request({ host: '127.0.0.1', port, method, path, headers, agent: false })
+}
+
+function send(address, method, path, timeout, onError) {
+  const outgoing = open(address, method, path, { 'content-type': 'application/json' })
   outgoing.setTimeout(timeout, () => outgoing.destroy(new Error(`no answer in ${timeout / 1000} s`)))
   outgoing.on('error', onError)
   // Whoever waits for an answer holds a timer. A connection alone must not keep DSH from exiting.

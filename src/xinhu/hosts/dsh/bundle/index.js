@@ -7,6 +7,7 @@ import { randomUUID } from 'node:crypto'
 import { runCommand } from './command.js'
 import { humanText } from './events.js'
 import { Link } from './link.js'
+import { PREFIX, proxy } from './proxy.js'
 import { Service } from './service.js'
 import { Traces } from './traces.js'
 
@@ -62,6 +63,10 @@ export function apply(ctx, config) {
         handler: ({ agent, rawInput }) => runCommand(() => linkOf(agent), rawInput),
       }),
     )
+  })
+  ctx.inject(['webServer', 'connection'], scope => {
+    const handler = (request, response) => proxy(scope.connection, service, request, response)
+    scope.effect(() => scope.webServer.register({ kind: 'prefix', path: PREFIX, handler }))
   })
   ctx.effect(() => async () => {
     await Promise.all([...links.keys()].map(id => guarded(() => release(id))))

@@ -3,9 +3,8 @@
 import { Jobs } from './jobs.js'
 import { Offer } from './offer.js'
 import { Outbox } from './outbox.js'
-import { ServiceError } from './service.js'
+import { ServiceError, START_MS } from './service.js'
 
-const START_MS = 10_000
 // With DSH's own work around it, a turn then loses less than a second.
 const TURN_MS = 900
 
@@ -15,6 +14,7 @@ export class Link {
   #jobs
   #offer
   #outbox
+  #compaction
   #where
   #parent
   #isSubagent
@@ -22,7 +22,6 @@ export class Link {
   #present
   #openedOn
   #caughtUpOn
-  #compacted = false
   #closed = false
   #syncing = Promise.resolve()
 
@@ -37,6 +36,7 @@ export class Link {
     this.#offer = new Offer(ctx, (name, args) => this.#callTool(name, args))
     this.#jobs = new Jobs(ctx, session, (operation, args) => this.#call(operation, args))
     this.#outbox = new Outbox(traces.marker(findLog))
+    this.#compaction = traces.compaction(id)
     if (cwd && !this.#isSubagent) this.#outbox.continueFrom(session.snapshotEvents())
   }
 
@@ -49,7 +49,7 @@ export class Link {
   observe(event) {
     const compacted = event.type === 'compaction/end' && !event.data.error
     const captured = !this.#isSubagent && this.#outbox.add(event, this.#present !== false)
-    this.#compacted ||= compacted
+    if (compacted && this.#present !== false) this.#compaction.note()
     if (compacted || captured) this.syncSoon()
   }
 
@@ -98,7 +98,10 @@ export class Link {
   // A tool may take its time, but only in a service that is seen to be alive.
   async #callTool(name, args) {
     await this.#service.promptly(TURN_MS, () => this.#service.ping())
-    return this.#service.promptly(START_MS, () => this.#act('call_tool', { name, arguments: args }))
+    const work = () => this.#act('call_tool', { name, arguments: args })
+    return this.#service.promptly(START_MS, work).catch(error => {
+      throw error.refused ? error : new ServiceError(`${error.message} The call may still take effect.`)
+    })
   }
 
   // The service checks quotes against stored messages, so those go first. An action may change presence.
@@ -125,9 +128,9 @@ export class Link {
     await this.#outbox.flush(async events => {
       if ((await this.#call('dsh_events', { events })).jobs) this.#inBackground(this.#jobs.run())
     })
-    if (this.#compacted && this.#present) {
+    if (this.#compaction.untold && this.#present) {
       await this.#call('compacted', {})
-      this.#compacted = false
+      this.#compaction.clear()
       await this.#open()
     }
   }

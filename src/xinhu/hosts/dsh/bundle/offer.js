@@ -54,7 +54,19 @@ export class Offer {
       description,
       parameters,
       output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
-      execute: args => this.#callTool(name, args),
+      execute: (args, { signal }) => untilStopped(signal, () => this.#callTool(name, args)),
     })
   }
+}
+
+// DSH waits for a running tool even after the human has pressed Stop.
+function untilStopped(signal, work) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+    const stop = () => reject(new Error('Stopped while Xinhu was working. The call may still take effect.'))
+    signal.addEventListener('abort', stop)
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', stop))
+  })
 }

@@ -3,6 +3,7 @@
 import { lease, post } from './http.js'
 import { launch } from './launcher.js'
 
+export const START_MS = 10_000
 const CALL_MS = 10_000
 const CATCH_UP_MS = 120_000
 const FIRST_RETRY_MS = 250
@@ -77,13 +78,14 @@ export class Service {
       .finally(() => (this.#catchingUp = undefined)))
   }
 
-  /** Resolves once the service shows a sign of life. */
+  /** Resolves to the service's address once it shows a sign of life. */
   async ping() {
     const connection = this.#connection
     if (!connection) throw this.#unavailable()
     const probe = await lease(connection.address).catch(error => this.#unanswered(connection, error))
     probe.destroy()
     this.#stalled = false
+    return connection.address
   }
 
   /** Wait up to `ms` for `work`, and not at all for a service that is known to be down or hanging. */

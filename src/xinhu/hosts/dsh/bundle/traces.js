@@ -1,7 +1,7 @@
 // What the bundle writes into Xinhu's home, for Python's traces.py to read. Never any text of a conversation.
 
-import { randomUUID } from 'node:crypto'
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { createHash, randomUUID } from 'node:crypto'
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 
 export class Traces {
@@ -60,6 +60,22 @@ export class Traces {
         this.#held.add((file = next))
       })
     return { place, withdraw, abandon }
+  }
+
+  /** Whether the service has yet to hear of a session's compaction. A file keeps that until the session is resumed. */
+  compaction(session) {
+    const file = join(this.#pending, `compacted-${createHash('sha256').update(session).digest('hex')}`)
+    return {
+      untold: existsSync(file),
+      note() {
+        this.untold = true
+        attempt(() => write(file, { at: new Date() }))
+      },
+      clear() {
+        this.untold = false
+        attempt(() => rmSync(file, { force: true }))
+      },
+    }
   }
 }
 
