@@ -75,25 +75,27 @@ def test_the_panel_and_the_settings_page_follow_the_workspace_theme_and_language
 
 def test_the_proxy_serves_only_who_is_signed_in_to_dsh_and_keeps_the_token(quick_host, home):
     fact = {"text": FACTS["shop"], "workspace": str(quick_host.workspace())}
+    card = {"spec": "chara_card_v2", "data": {"name": "Mei", "description": "A calm gardener."}}
     with serve_web(quick_host) as web, web.client() as member, web.client(signed_in=False) as stranger:
         served = [
             member.get("/xinhu?lang=zh", follow_redirects=True),
             member.post("/xinhu/api/status", headers={"origin": web.origin, "authorization": "Bearer of another"}),
+            member.post("/xinhu/upload/card_import?filename=mei.json", json=card),
             member.post("/xinhu/api/remember", content=iter([b" " * 2**20] * 8 + [json.dumps(fact).encode()])),
         ]
-        assert [response.status_code for response in served] == [200] * 3
+        assert [response.status_code for response in served] == [200] * 4
         assert served[0].url == f"{web.origin}/xinhu/?lang=zh"
         assert "frame-ancestors 'self'" in served[0].headers["content-security-policy"]
-        assert fact["text"] in served[2].text
+        assert fact["text"] in served[-1].text
 
         first = service(home)
-        withheld = ["api/ticket", "api/shutdown", "api/shutdown/", "api/%73hutdown", "api%2Fticket"]
+        withheld = ["api/ticket", "api/shutdown", "api/shutdown/", "api/%73hutdown", "api%2Fticket", "api/ui", "signin"]
         refused = [
             (401, stranger.get("/xinhu/")),
             (401, stranger.post("/xinhu/api/status")),
             (403, member.post("/xinhu/api/status", headers={"origin": "http://elsewhere.example"})),
             (403, member.post("/xinhu/api/status", headers={"host": "elsewhere.example"})),
-            *[(404, member.get(f"/xinhu/{path}")) for path in ("signin", "lease")],
+            (404, member.get("/xinhu/lease")),
             *[(404, member.post(f"/xinhu/{path}")) for path in withheld],
         ]
         assert [response.status_code for _, response in refused] == [status for status, _ in refused]

@@ -29,7 +29,7 @@ class WebUi:
 
     @contextmanager
     def page(self, browser):
-        with browser.new_context(locale="en-US", color_scheme="light") as context:
+        with browser.new_context(locale="en-US", color_scheme="light", reduced_motion="reduce") as context:
             # On a machine with loopback alone, DSH's page would not try to connect.
             context.add_init_script("Object.defineProperty(navigator, 'onLine', { get: () => true })")
             page = context.new_page()

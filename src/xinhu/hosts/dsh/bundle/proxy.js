@@ -27,7 +27,8 @@ export async function proxy(connection, service, request, response) {
     return refuse(request, response, 404, 'This route is not served through DSH.')
   }
   try {
-    const address = await service.patiently(START_MS, () => service.ping())
+    // Only the page starts the service. Its polling would defeat the back-off.
+    const address = await (path === '/' ? service.patiently(START_MS, () => service.ping()) : service.ping())
     await relay(address, path + search, request, response)
   } catch (error) {
     if (response.headersSent) response.destroy()
