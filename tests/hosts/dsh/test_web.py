@@ -75,7 +75,7 @@ def test_the_panel_and_the_settings_page_follow_the_workspace_theme_and_language
 
 def test_the_proxy_serves_only_who_is_signed_in_to_dsh_and_keeps_the_token(quick_host, home):
     fact = {"text": FACTS["shop"], "workspace": str(quick_host.workspace())}
-    card = {"spec": "chara_card_v2", "data": {"name": "Mei", "description": "A calm gardener."}}
+    card = {"spec": "chara_card_v2", "data": {"name": "Mei", "description": "A calm gardener.", "first_mes": "Hello."}}
     with serve_web(quick_host) as web, web.client() as member, web.client(signed_in=False) as stranger:
         served = [
             member.get("/xinhu?lang=zh", follow_redirects=True),
@@ -95,6 +95,7 @@ def test_the_proxy_serves_only_who_is_signed_in_to_dsh_and_keeps_the_token(quick
             (401, stranger.post("/xinhu/api/status")),
             (403, member.post("/xinhu/api/status", headers={"origin": "http://elsewhere.example"})),
             (403, member.post("/xinhu/api/status", headers={"host": "elsewhere.example"})),
+            (413, member.post("/xinhu/api/remember", content=b" " * 40 * 2**20)),
             (404, member.get("/xinhu/lease")),
             *[(404, member.post(f"/xinhu/{path}")) for path in withheld],
         ]

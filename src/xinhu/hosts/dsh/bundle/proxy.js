@@ -39,8 +39,12 @@ export async function proxy(connection, service, request, response) {
 async function relay(address, path, request, response) {
   if (response.destroyed) return
   const headers = headersOf(request, name => REQUEST_HEADERS.includes(name))
-  const outgoing = open(address, request.method, path, headers)
-  response.on('close', () => outgoing.destroy())
+  // The service may refuse a body before its end. A connection that is closed then, on either side, loses the reason.
+  const outgoing = open(address, request.method, path, { ...headers, connection: 'keep-alive' })
+  response.on('close', () => {
+    request.unpipe(outgoing).resume()
+    outgoing.destroy()
+  })
   const answer = await new Promise((resolve, reject) => {
     outgoing.on('response', resolve)
     outgoing.on('error', error => reject(new Error(`Xinhu's service broke off (${error.message}). Try again.`)))
