@@ -10,7 +10,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection
 from tzlocal import get_localzone
 
-from xinhu.errors import EncoderError
+from xinhu.errors import EncoderError, StoreError
 from xinhu.index.index import Index
 from xinhu.index.shelf import Shelf
 from xinhu.language.encoding.cache import CachedModel
@@ -32,9 +32,10 @@ from xinhu.recall.cues import read_cues
 from xinhu.recall.search import Search
 from xinhu.settings import SettingsFile
 from xinhu.store import directory, feed, records
-from xinhu.store.database import Database
+from xinhu.store.database import Database, ReplacedError
 from xinhu.store.feed import View
 from xinhu.store.tables import memories
+from xinhu.transfer.keeper import Keeper
 from xinhu.values import Slept
 from xinhu.worker import RETRY_SECONDS, Worker
 
@@ -55,6 +56,7 @@ class Engine:
     """In a library or command, the caller's thread loads the encoder and makes vectors before a call returns.
 
     In the service (`background`), a thread of its own does both, digests and sleeps, and no request waits for it.
+    A second one tends the mirror and makes the daily backup.
     """
 
     def __init__(
@@ -68,9 +70,14 @@ class Engine:
         self._loader = EncoderLoader()
         self._tried_loading, self._closing = threading.Event(), threading.Event()
         self._worker = Worker(self._one_round, self._closing) if background else None
+        self._chores = Worker(self._do_chores, self._closing) if background else None
+        self.keeper = self.database.copies = Keeper(self.home, self.database, self.settings_file)
         finish_erasing(self.database)
-        if self._worker:
+        if self._worker and self._chores:
             self._worker.start()
+            self._chores.start()
+        else:
+            self.tend_mirror()
 
     @property
     def busy(self) -> bool:
@@ -78,10 +85,26 @@ class Engine:
         return bool(self._worker and self._worker.busy)
 
     def close(self) -> None:
-        self._closing.set()
-        if self._worker:
-            self._worker.wake()
+        if not self._closing.is_set():
+            self._closing.set()
+            self.wake()
+            self.keeper.tend_mirror()
         self.database.close()
+
+    def wake(self) -> None:
+        for worker in filter(None, (self._worker, self._chores)):
+            worker.wake()
+
+    def tend_mirror(self) -> int:
+        """Take back edits and write out what has changed, now. The count of the edits."""
+        if (taken := self.keeper.tend_mirror()) and self._worker:
+            self._worker.wake()
+        return taken
+
+    def note_use(self) -> None:
+        """Nothing watches the mirror. The service looks at it, on its own thread, whenever it is used."""
+        if self._chores:
+            self._chores.wake()
 
     def encoder(self) -> Encoder | None:
         settings = self.settings_file.current.encoder_in_use
@@ -189,6 +212,11 @@ class Engine:
         self._grow(view, now)
         with suppress(EncoderError):
             self.encode_all()
+        self.tend_mirror()
+        try:
+            self.keeper.back_up()
+        except StoreError as error:
+            slept.degraded.append(f"Today's backup failed. {error}")
         with self.database.read() as connection:
             if llm.enabled and (problem := jobs.usage(connection, now).problem):
                 slept.degraded.append(f"The optional model's last job: {problem}")
@@ -226,15 +254,17 @@ class Engine:
     def encode(self, encoder: Encoder, keys: Sequence[int]) -> None:
         # The service leaves a core free for live turns.
         threads, done = max(1, min(8, (os.cpu_count() or 1) - bool(self._worker))), 0
-        for count in backlog.encode(self.database, encoder, keys, threads):
-            done += count
-            self.progress("Encoding", done, len(keys))
-            if self._closing.is_set():
-                return
+        with self.database.unreplaced():
+            for count in backlog.encode(self.database, encoder, keys, threads):
+                done += count
+                self.progress("Encoding", done, len(keys))
+                if self._closing.is_set():
+                    return
 
     def troubles(self, encoder: Encoder | None, unencoded: int) -> list[str]:
         """A sentence for each thing that keeps recall from its best."""
         found = [self.settings_file.problem] if self.settings_file.problem else []
+        found += self.keeper.problems[:1]
         if encoder is None:
             reason = self._loader.problem(self.settings_file.current.encoder_in_use)
             found.append(f"Recall is by words only. {reason}")
@@ -254,7 +284,23 @@ class Engine:
         with self.database.read() as connection:
             return backlog.waiting_among(connection, encoder.identity, ids)
 
+    def _do_chores(self) -> float | None:
+        # Resting here, deaf to being woken, keeps a stream of requests from paying for a wake each.
+        if self._closing.wait(self.keeper.seconds_of_rest()):
+            return None
+        self.tend_mirror()
+        return self.keeper.back_up_when_due()
+
     def _one_round(self) -> float | None:
+        try:
+            with self.database.unreplaced():
+                return self._most_urgent()
+        except ReplacedError:
+            return 0
+        finally:
+            self.note_use()
+
+    def _most_urgent(self) -> float | None:
         """One step of whatever is most urgent. The seconds until the next is due, or None if nothing is left."""
         erased = finish_erasing(self.database)
         encoder = self._loader.load(self.settings_file.current.encoder_in_use)

@@ -74,6 +74,7 @@ class Mind:
         except InputError:
             self.close()
             raise
+        self.engine.note_use()
 
     def __enter__(self) -> Self:
         return self
@@ -107,7 +108,8 @@ class Mind:
             batch = list(group)
             if not asked and self.place(session).absence:
                 results += [None] * len(batch)
-            else:
+                continue
+            with self.engine.database.unreplaced():
                 results += intake.store_messages(
                     self.engine.database, self.place(session, create=True), batch, once=once
                 )
@@ -135,8 +137,9 @@ class Mind:
         return self.write(prospects.intention(text, triggers, due), session)
 
     def write(self, draft: Draft, session: str | None = None) -> Memory:
-        view = self.place(session, create=True).view
-        memory = writing.write(self.engine.database, view, draft, self.now())
+        with self.engine.database.unreplaced():
+            view = self.place(session, create=True).view
+            memory = writing.write(self.engine.database, view, draft, self.now())
         self.engine.after_write(view, [memory.id])
         return memory
 
@@ -173,8 +176,9 @@ class Mind:
 
     def sleep(self, *, session: str | None = None) -> Slept:
         """Consolidate what is new in this workspace. The service does that unasked."""
-        place = self.place(session)
-        return self.engine.sleep(place.view, self.now()) if place.exists else Slept({}, [], [])
+        with self.engine.database.unreplaced():
+            place = self.place(session)
+            return self.engine.sleep(place.view, self.now()) if place.exists else Slept({}, [], [])
 
     def appraise(self, text: str) -> Appraisal:
         """How a text feels. It changes nothing."""
@@ -244,6 +248,7 @@ class Mind:
 
     def stable(self, session: str) -> str:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
+        self.engine.tend_mirror()
         place = self.place(session, create=True)
         turn = self.turn(place, session)
         opening = self._open(place, turn, self.engine.encoder())

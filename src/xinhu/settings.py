@@ -76,6 +76,10 @@ class Settings(BaseSettings):
     last_session: bool = Field(True, description="Put a summary of the last session in the stable text.")
     mind_tools: bool = Field(True, description="Offer the `mind_*` tools to the model.")
     dashboard: bool = Field(True, description="Serve the dashboard, and show it in DSH.")
+    mirror: bool = Field(
+        True, description="Keep all but messages as Markdown in the home's `mirror`, and take edits back."
+    )
+    backup_days: int = Field(14, ge=0, le=3650, description="How long daily backups are kept. 0 makes none.")
     encoder: EncoderSettings = EncoderSettings()
     feeling: FeelingSettings = FeelingSettings()
     llm: LlmSettings = LlmSettings()

@@ -230,13 +230,24 @@ class Removal:
     """What a forget or an erase covers.
 
     `unreached` names copies that an erase cannot touch. `pending` is true while another program's open read keeps
-    erased text in the database's files; the next write or start finishes the job.
+    erased text in the home's files; the next write or start finishes the job.
     """
 
     memories: list[Memory]
     done: bool
     pending: bool = False
     unreached: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    """An `automatic` one is deleted when it is old. Any other stays until a person deletes it."""
+
+    path: str
+    name: str
+    at: datetime
+    bytes: int
+    automatic: bool
 
 
 @dataclass(frozen=True, slots=True)

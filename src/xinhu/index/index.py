@@ -24,6 +24,7 @@ _SPAN_BYTES = SPAN_FIELDS * WORD.itemsize
 class Index:
     def __init__(self, encoder: str) -> None:
         self.revision = 0
+        self.epoch = 0
         self.postings = Postings()
         self.vectors = VectorTable(encoder)
         self.special: dict[int, Record] = {}

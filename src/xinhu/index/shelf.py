@@ -47,9 +47,18 @@ class Shelf:
             if index.revision < revision:
                 # An index that an error or Ctrl-C leaves half updated must not be used again.
                 entry.index = None
+                index = self._of_this_epoch(index)
                 self._catch_up(index, view, revision)
             entry.index = index
             yield index
+
+    def _of_this_epoch(self, index: Index) -> Index:
+        with self._database.read() as connection:
+            epoch = feed.epoch_of(connection)
+        if epoch != index.epoch:
+            index = Index(index.vectors.identity)
+            index.epoch = epoch
+        return index
 
     def _likely_encoder(self) -> str:
         """While the encoder loads, a good guess saves building the index twice."""

@@ -15,7 +15,8 @@ from xinhu.store.tables import GLOBAL, memories
 from xinhu.values import Memory, Removal
 
 _UNSCRUBBED = "erase pending"
-_ELSEWHERE = "copies of the home or exports that you made, and anything already sent to a model provider"
+_UNSCRUBBED_COPIES = "erase pending in copies"
+_ELSEWHERE = "copies that you made or moved yourself, and anything already sent to a model provider"
 
 
 def forget(database: Database, view: View, memory_id: str, *, preview: bool) -> Removal:
@@ -57,18 +58,17 @@ def forget_all(database: Database, view: View, keys: Sequence[int], *, erase: bo
         ]
         going = [item for item in going if (item.state != "erased" if erase else item.state == "active")]
     unreached = (
-        ["the host's own logs", "any global memory that was drawn from these: see `xinhu review`", _ELSEWHERE]
-        if erase
-        else []
+        ["the host's own logs", "any global memory that was drawn from these: see `xinhu review`"] if erase else []
     )
     if preview or not going:
+        unreached += _copies(database) if erase else []
         return Removal([item.memory() for item in going], done=not preview, unreached=unreached)
     with database.write() as connection:
         if erase:
             _destroy(connection, view.mind, going)
         else:
             going = _hide(connection, going[0], [item.key for item in going])
-    return Removal([item.memory() for item in going], True, erase and not finish_erasing(database), unreached)
+    return _erased(database, going, unreached) if erase else Removal([item.memory() for item in going], done=True)
 
 
 def unforget(database: Database, view: View, memory_id: str) -> list[Memory]:
@@ -101,21 +101,38 @@ def erase(database: Database, view: View, memory_id: str, *, preview: bool) -> R
         keys |= {item.key for item in digests.resting_on(connection, keys)}
         going = [item for item in _with_first(connection, record, keys) if item.state != "erased"]
         unreached = _unreached(original, going, [copy for copy in copies if copy.key not in keys])
-    shown = [item.memory() for item in going]
     if preview:
-        return Removal(shown, done=False, unreached=unreached)
+        return Removal([item.memory() for item in going], done=False, unreached=unreached + _copies(database))
     with database.write() as connection:
         # Sleep or digestion may have drawn something from them since they were listed.
         keys |= _drawn_alike(connection, record, keys) | _follow(connection, record, records.derived_from)
         _destroy(connection, view.mind, _with_first(connection, record, keys))
-    return Removal(shown, done=True, pending=not finish_erasing(database), unreached=unreached)
+    return _erased(database, going, unreached)
+
+
+def _erased(database: Database, gone: Sequence[Record], unreached: list[str]) -> Removal:
+    pending = not finish_erasing(database, [item.text for item in gone])
+    return Removal([item.memory() for item in gone], True, pending, unreached + _copies(database))
+
+
+def _copies(database: Database) -> list[str]:
+    return [*(database.copies.out_of_reach() if database.copies else []), _ELSEWHERE]
 
 
 def _destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None:
+    blank(connection, mind, going)
+    for mark in (_UNSCRUBBED, _UNSCRUBBED_COPIES):
+        marks.put(connection, mark, records.new_id())
+
+
+def blank(connection: Connection, mind: int, going: Sequence[Record]) -> None:
+    """Leave only their tombstones, and nothing that rests on them."""
     keys = [item.key for item in going]
     truth.release(connection, going)
     digests.unmake(connection, mind, keys, even_forgotten=True)
-    records.change(connection, mind, keys, **records.TOMBSTONE, superseded_by=None, disputed_by=None)
+    records.change(
+        connection, mind, keys, **records.TOMBSTONE, reason=records.ERASED, superseded_by=None, disputed_by=None
+    )
     for chunk in in_chunks(keys):
         sessions.drop_stable_holding(connection, chunk)
         verdicts.blank(connection, chunk)
@@ -131,21 +148,36 @@ def _destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None
         sessions.drop_stable_holding(connection, chunk)
     for ids in in_chunks([item.id for item in going]):
         history.blank(connection, ids)
-    marks.put(connection, _UNSCRUBBED, records.new_id())
 
 
-def finish_erasing(database: Database) -> bool:
+def unfinished(connection: Connection) -> dict[str, str]:
+    """The marks of an erase that has not reached every file yet."""
+    return marks.get_many(connection, [_UNSCRUBBED_COPIES, _UNSCRUBBED])
+
+
+def finish_erasing(database: Database, texts: Sequence[str] = ()) -> bool:
     """Scrub the files if an erase has left that undone. False while it still has to wait."""
-    with database.read() as connection:
-        waiting = marks.get(connection, _UNSCRUBBED)
-    if waiting is None:
+
+    def scrub_copies() -> bool:
+        if database.copies:
+            database.copies.scrub(texts)
         return True
+
+    with database.read() as connection:
+        waiting = unfinished(connection)
+    # Copies first: that waits for a running backup, whose read would keep the database from being scrubbed.
+    steps = {_UNSCRUBBED_COPIES: scrub_copies, _UNSCRUBBED: database.scrub}
+    done = [_finish(database, mark, waiting[mark], scrub) for mark, scrub in steps.items() if mark in waiting]
+    return all(done)
+
+
+def _finish(database: Database, mark: str, waiting: str, scrub: Callable[[], bool]) -> bool:
     try:
-        if not database.scrub():
+        if not scrub():
             return False
         with database.write() as connection:
-            if marks.get(connection, _UNSCRUBBED) == waiting:
-                marks.put(connection, _UNSCRUBBED, None)
+            if marks.get(connection, mark) == waiting:
+                marks.put(connection, mark, None)
     except StoreError:
         # A rewrite needs free space. Without it, reading should still work.
         return False
@@ -197,5 +229,4 @@ def _unreached(original: Original, going: list[Record], elsewhere: list[Record])
             if elsewhere
             else []
         ),
-        _ELSEWHERE,
     ]

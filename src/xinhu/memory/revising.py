@@ -76,8 +76,15 @@ def _correct(connection: Connection, record: Record, text: str, author: Author, 
     """It keeps its id, strength and history. A message is a record of what was said, so a fact supersedes it."""
     if record.kind == "message" or record.is_digest:
         return _supersede_with(connection, record, text, author, now)
-    draft = Draft(text, record.kind, record.memory().scope, details=replace(record.extra, doubted=False)).cleaned()
-    new = _new_version(connection, record, draft, record.moment, author, "corrected", now)
+    draft = Draft(text, record.kind, record.memory().scope, details=replace(record.extra, doubted=False))
+    return rewrite(connection, record, draft, author, now)
+
+
+def rewrite(connection: Connection, record: Record, draft: Draft, author: Author, now: datetime) -> Record:
+    """Give any memory but a message another text, kind or details."""
+    new = _new_version(connection, record, draft := draft.cleaned(), record.moment, author, "corrected", now)
+    if record.is_digest or draft.text == record.text:
+        return new
     for source in records.by_keys(connection, sorted(records.sources_of(connection, [record.key]))).values():
         if source.kind == "message":
             truth.supersede(connection, source, replace(new, at=to_microseconds(now)), record.text)
@@ -159,12 +166,15 @@ def _new_version(
     }
     row |= {"id": old.id, "superseded_by": old.superseded_by, "superseded_at": old.superseded_at}
     row["reason"] = "kind" if old.reason == "noticed" else old.reason
+    if old.is_digest:
+        row |= {} if old.spans else records.UNINDEXED
+        row |= {"subject": old.subject} if old.kind == "growth" else {}
     former = records.new_id()
+    digests.unmake(connection, old.mind_key, [old.key])
     records.change(connection, old.mind_key, [old.key], id=former, state="replaced")
     new = records.add_one(connection, old.mind_key, row)
     records.cite(connection, new.key, [old.key, *records.sources_of(connection, [old.key])])
     history.note(connection, new.id, action, to_microseconds(now), former)
-    digests.unmake(connection, old.mind_key, [old.key])
     return new
 
 

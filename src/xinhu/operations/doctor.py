@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from xinhu.errors import EncoderError, XinhuError
-from xinhu.operations import llm, reflecting
+from xinhu.errors import EncoderError, StoreError, XinhuError
+from xinhu.operations import keeping, llm, reflecting
 from xinhu.operations.registry import PERSON, Call, operation
 from xinhu.paths import find_home
 from xinhu.values import Check
@@ -42,14 +42,33 @@ def _home(call: Call) -> Iterator[Check]:
     if os.name == "posix" and engine.database.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         yield Check("home", False, "Other users can read the database.", f"Run `chmod -R go-rwx` on {engine.home}.")
     elif damage := engine.database.damage():
-        yield Check("home", False, f"The database is damaged: {damage}", "Put back a copy of the home folder.")
+        yield Check(
+            "home",
+            False,
+            f"The database is damaged: {damage}",
+            "`xinhu backups` lists what `xinhu restore` can put back.",
+        )
     else:
         yield Check("home", True, f"{engine.home} is sound.")
     if engine.settings_file.problem:
         yield Check("settings", False, engine.settings_file.problem, "Correct the file.")
     if not finish_erasing(engine.database):
         advice = "Close any other program that has the database open, free some disk space, and run this again."
-        yield Check("erase", False, "Erased text is still in the database's files.", advice)
+        yield Check("erase", False, "Erased text is still in the home's files.", advice)
+    engine.tend_mirror()
+    for problem in engine.keeper.problems:
+        yield Check("mirror", False, problem, "Correct it, and run `xinhu mirror`.")
+    if engine.settings_file.current.backup_days:
+        yield _backup(call)
+
+
+def _backup(call: Call) -> Check:
+    try:
+        call.engine.keeper.back_up()
+    except StoreError as error:
+        return Check("backups", False, "Today's backup cannot be made.", str(error))
+    made = keeping.backups(call).backups
+    return Check("backups", True, f"{len(made)}, the last of {made[0].at:%Y-%m-%d %H:%M}." if made else "None yet.")
 
 
 def _model(call: Call) -> Check:

@@ -196,18 +196,17 @@ def memory_revise(
     return Done(f"Done. Now:\n{quoted(call, [mind.revise(target.id, action, value, author='model', session=session)])}")
 
 
-@operation(MODEL, approval={"action": ["claim", "release", "bind_session", "bind_workspace"]})
+@operation(MODEL, approval={"action": ["claim", "release", "bind_session", "bind_workspace", "export"]})
 def mind_manage(
     call: Call,
     action: Annotated[
-        Literal["status", "claim", "release", "bind_session", "bind_workspace"],
+        Literal["status", "claim", "release", "bind_session", "bind_workspace", "export"],
         "All but status need the user's approval.",
     ],
     name: Annotated[str, "The mind to bind."] = "",
 ) -> Done:
-    """Show which mind and workspace are in use; keep memory in this workspace (claim) or out of it (release); or
-    have this session or workspace use another mind."""
-    from xinhu.operations import places, sessions
+    """Show the mind and workspace in use; keep memory in this workspace (claim) or out (release); bind another mind."""
+    from xinhu.operations import keeping, places, sessions
 
     actions = {
         "status": lambda: Done(places.status(call).text),
@@ -215,5 +214,6 @@ def mind_manage(
         "release": lambda: places.workspace_release(call),
         "bind_session": lambda: sessions.session_bind(call, name),
         "bind_workspace": lambda: places.workspace_bind(call, name),
+        "export": lambda: keeping.export_to_home(call),
     }
     return actions[action]()

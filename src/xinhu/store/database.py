@@ -2,32 +2,55 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from xinhu.errors import StoreError
 from xinhu.paths import make_private_folder
+from xinhu.store import feed
 
 # Checked against the migrations by a test, so that an ordinary start need not import Alembic.
 SCHEMA = "0004"
 _WAIT_SECONDS = 60
 _READER_WAIT_MILLISECONDS = 250
+_FILE = "xinhu.db"
+_DAMAGED = "The file is damaged. `xinhu restore` puts back a backup; they are in the home's `backups` folder."
 _ADVICE = {
     "SQLITE_FULL": "The disk is full. Free some space and try again; nothing stored earlier is lost.",
-    "SQLITE_CORRUPT": "The file is damaged. Put back a copy of the home folder.",
-    "SQLITE_NOTADB": "The file is damaged. Put back a copy of the home folder.",
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_NOTADB": _DAMAGED,
     "SQLITE_BUSY": "Another program is holding it. Close that program and try again.",
 }
 
 
+class DamagedError(StoreError):
+    """The database's file is not whole."""
+
+
+class ReplacedError(StoreError):
+    """A restore came between reading and writing, so the keys that were read may now be other rows'."""
+
+
+class Copies(Protocol):
+    """What holds the database's text outside it."""
+
+    def scrub(self, texts: Sequence[str]) -> None:
+        """Take out all that is erased. `texts` are those just erased, where the caller still knows them."""
+
+    def out_of_reach(self) -> list[str]: ...
+
+
 class Database:
     def __init__(self, home: Path) -> None:
-        self.path = home / "xinhu.db"
+        self.path = home / _FILE
+        self.copies: Copies | None = None
+        self._expected = threading.local()
         # SQLite's own wait backs off for longer and longer, which starves a writer among many.
         self._file_lock = FileLock(home / "write.lock", timeout=_WAIT_SECONDS, mode=0o600, poll_interval=0.002)
         self._thread_lock = threading.Lock()
@@ -56,13 +79,36 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A read whose statements all see the same moment. It keeps no writer waiting."""
+        with self.read() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def unreplaced(self) -> Iterator[None]:
+        """Within the block, this thread's writes are refused once a restore has replaced what it began with."""
+        outer = getattr(self._expected, "epoch", None)
+        with self.read() as connection:
+            self._expected.epoch = feed.epoch_of(connection) if outer is None else outer
+        try:
+            yield
+        finally:
+            self._expected.epoch = outer
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on the disk when the block ends."""
         with self._alone() as connection:
             # A deferred transaction that reads before it writes is refused outright if another has written since.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+            if (epoch := getattr(self._expected, "epoch", None)) is not None and epoch != feed.epoch_of(connection):
+                raise ReplacedError("A backup was restored just now. Try again.")
             yield connection
             connection.commit()
+
+    def resume_keys(self, connection: Connection) -> None:
+        """Call after inserting rows with their keys given, so that new keys lie beyond them. SQLite sees to that."""
 
     def scrub(self) -> bool:
         """Rewrite the files without their deleted content. False if an open read still pins the old pages."""
@@ -96,7 +142,8 @@ class Database:
         except (DBAPIError, OSError) as error:
             cause = getattr(error, "orig", error)
             advice = _ADVICE.get(getattr(cause, "sqlite_errorname", ""), "Check its permissions and the free space.")
-            raise StoreError(f"{self.path} cannot be used ({cause}). {advice}") from error
+            failure = DamagedError if advice == _DAMAGED else StoreError
+            raise failure(f"{self.path} cannot be used ({cause}). {advice}") from error
 
     def _migrate(self) -> None:
         with self._alone() as connection:
@@ -108,6 +155,31 @@ class Database:
 
         with self.write() as connection:
             upgrade(connection)
+
+
+@contextmanager
+def scratch(folder: Path) -> Iterator[Connection]:
+    """An empty database that is thrown away with its folder, whichever kind the home uses."""
+    path = folder / "scratch.db"
+    path.touch(mode=0o600)
+    engine = create_engine(URL.create("sqlite", database=str(path)), hide_parameters=True)
+    try:
+        with engine.connect() as connection:
+            for pragma in ("synchronous = OFF", "journal_mode = OFF", "foreign_keys = ON"):
+                connection.exec_driver_sql(f"PRAGMA {pragma}")
+            yield connection
+    except OperationalError as error:
+        raise StoreError(f"{folder} cannot be used ({error.orig}). Check the free space.") from error
+    finally:
+        engine.dispose()
+
+
+def set_aside(home: Path, target: Path) -> None:
+    """Move a damaged database out of the way. No process may have it open."""
+    for ending in ("", "-wal"):
+        if (file := home / f"{_FILE}{ending}").exists():
+            file.replace(f"{target}{ending}")
+    (home / f"{_FILE}-shm").unlink(missing_ok=True)
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, literal, select, update
 
 from xinhu.store import records
-from xinhu.store.feed import UNKNOWN
+from xinhu.store.feed import UNKNOWN, epoch_of
 from xinhu.store.tables import (
     feelings,
     injections,
@@ -71,8 +71,14 @@ def look_up(connection: Connection, root: str, mind: str | None, session: str | 
     return Entry(*connection.execute(_LOOK_UP, {"root": root, "mind": mind, "session": session}).one())
 
 
-def add_mind(connection: Connection, name: str) -> None:
-    connection.execute(insert(minds).values(name=name, revision=0))
+def add_mind(connection: Connection, name: str) -> int:
+    # Its key may have been another mind's before a restore, of which some process still holds an index.
+    statement = insert(minds).values(name=name, revision=epoch_of(connection))
+    return int(connection.execute(statement.returning(minds.c.key)).scalar_one())
+
+
+def mind_keys(connection: Connection) -> dict[str, int]:
+    return dict(connection.execute(select(minds.c.name, minds.c.key).order_by(minds.c.key)).all())
 
 
 def mind_sizes(connection: Connection) -> dict[str, int]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, or_, select, update
 
-from xinhu.store.tables import GLOBAL, memories, minds
+from xinhu.store.tables import GLOBAL, marks, memories, minds
 
 AnyRow = Row[*tuple[Any, ...]]
 _Key = TypeVar("_Key", int, str)
@@ -14,6 +14,8 @@ _Key = TypeVar("_Key", int, str)
 # The key of a mind or workspace that holds nothing yet. No row has it.
 UNKNOWN = -1
 _KEYS_PER_QUERY = 2000
+EPOCH = "restored at revision"
+_EPOCH = select(marks.c.value).where(marks.c.name == EPOCH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,11 @@ def next_revision(connection: Connection, mind: int) -> int:
 
 def revision_of(connection: Connection, mind: int) -> int:
     return int(connection.execute(select(minds.c.revision).where(minds.c.key == mind)).scalar_one())
+
+
+def epoch_of(connection: Connection) -> int:
+    """The revision that the last restore gave every mind, beyond all before it. What was read earlier is void."""
+    return int(connection.scalar(_EPOCH) or 0)
 
 
 _CHANGED = select(memories.c.key).where(

@@ -43,6 +43,8 @@ UNINDEXED = {
 # What is left of a memory whose text must not be kept: its coordinates.
 TOMBSTONE = UNINDEXED | {"state": "erased", "text": "", "speaker": None, "subject": None, "details": None, "charge": 0}
 TOMBSTONE |= {"valence": None, "emotion": None}
+# The `reason` of a tombstone that a person asked for, which must hold in every copy too.
+ERASED = "erased"
 _NEW = {
     "state": "active",
     "session": None,
@@ -116,8 +118,7 @@ class Record:
 
     @property
     def is_digest(self) -> bool:
-        """True for what sums up other memories, and can be made again from them."""
-        return self.author == "sleep" or self.kind in ("summary", "growth")
+        return is_digest(self.author, self.kind)
 
     @property
     def extra(self) -> Details:
@@ -149,6 +150,11 @@ class Record:
             disputed_by=self.disputed_by,
             details=self.extra,
         )
+
+
+def is_digest(author: Author, kind: Kind) -> bool:
+    """True for what sums up other memories, and can be made again from them."""
+    return author == "sleep" or kind in ("summary", "growth")
 
 
 def pack_details(details: Details) -> dict[str, Any] | None:

@@ -16,6 +16,7 @@ from xinhu.operations import (
     feeling,
     finding,
     importing,
+    keeping,
     memories,
     persona,
     places,
@@ -200,7 +201,7 @@ def _removal(removal: Json) -> Parts:
     if (more := len(removal["memories"]) - _MOST_ROWS) > 0:
         yield _text(f"…and {more:,} more.")
     if removal["pending"]:
-        yield _text("Pending: the text is still in the database's files. `xinhu doctor` finishes the job.", "yellow")
+        yield _text("Pending: the text is still in the home's files. `xinhu doctor` finishes the job.", "yellow")
     if erasing:
         yield _text("\n- ".join(["Out of Xinhu's reach:", *removal["unreached"]]))
 
@@ -211,14 +212,18 @@ def _imported(result: Json) -> Parts:
         "were empty, off the record or erased": result["not_kept"],
         "logs were unchanged": result["unchanged_files"],
     }
-    yield _text(
-        "; ".join(
-            [f"Added {result['added']:,} messages", *(f"{count:,} {what}" for what, count in extras.items() if count)]
-        )
-        + "."
-    )
+    added = f"Added {result['added']:,} {result['unit']}"
+    yield _text("; ".join([added, *(f"{count:,} {what}" for what, count in extras.items() if count)]) + ".")
     for reason in result["skipped"]:
         yield _text(f"Skipped {reason}", "yellow")
+
+
+def _backups(result: Json) -> Parts:
+    for item in result["backups"]:
+        facts = f"{datetime.fromisoformat(item['at']):%Y-%m-%d %H:%M}  {item['bytes'] / 10**6:6.1f} MB"
+        yield _text(f"{facts}  {'automatic' if item['automatic'] else 'snapshot '}  {item['path']}")
+    if not result["backups"]:
+        yield _text("None yet. `xinhu backup` makes one.")
 
 
 def _diagnosis(result: Json) -> Parts:
@@ -316,6 +321,7 @@ _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     finding.Explanation: _explanation,
     finding.Trace: _trace,
     importing.Imported: _imported,
+    keeping.BackupList: _backups,
     memories.Memories: lambda result: iter([_memory_table(result["memories"])]),
     places.Minds: _plain_table,
     places.Workspaces: _workspaces,

@@ -1,0 +1,148 @@
+"""A home's backups, and the record of the copies that lie outside it."""
+
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import Connection, select
+
+from xinhu.errors import InputError, StoreError
+from xinhu.paths import make_private_folder
+from xinhu.store import feed, marks, records, tables
+from xinhu.store.database import SCHEMA, Database
+from xinhu.transfer import archive, dump, erasures
+from xinhu.transfer.archive import Manifest
+from xinhu.values import Backup
+
+BACKUPS, EXPORTS, DAILY, DAMAGED = "backups", "exports", "daily", "damaged-"
+COPY_MARK = "copy at "
+_WAIT_SECONDS = 120
+_NAME_CHARS = 80
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"A file cannot be used ({error}). Check its permissions and the free space.") from error
+
+
+def require_free(path: Path) -> Path:
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists already, and Xinhu overwrites nothing. Choose another name.")
+    make_private_folder(path.parent)
+    return path
+
+
+def listed(home: Path) -> list[Backup]:
+    """Those that can be opened, the newest first."""
+    found = []
+    for path in (home / BACKUPS).glob("*.zip"):
+        with suppress(InputError, FileNotFoundError):
+            found.append(described(path))
+    return sorted(found, key=lambda backup: backup.at, reverse=True)
+
+
+def described(path: Path) -> Backup:
+    with archive.reading(path) as reader:
+        manifest = reader.manifest
+    return Backup(str(path), manifest.name, manifest.at, path.stat().st_size, manifest.automatic)
+
+
+def new_path(folder: Path, name: str, now: datetime) -> Path:
+    stem = "-".join([archive.stamp(now), *re.findall(r"\w+", name)])[:60]
+    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}.zip" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+class Backups:
+    def __init__(self, home: Path, database: Database) -> None:
+        self.home, self.database, self.folder = home, database, home / BACKUPS
+        self._lock = FileLock(home / "backups.lock", timeout=_WAIT_SECONDS, mode=0o600)
+
+    @contextmanager
+    def alone(self) -> Iterator[Path]:
+        """Held while text is copied, so that an erase comes wholly before or after. It gives a folder for drafts."""
+        with file_errors(), self._lock:
+            if self._lock.lock_counter == 1:
+                self._drop_drafts()
+            yield make_private_folder(self.folder)
+
+    def _drop_drafts(self) -> None:
+        """What a killed process left."""
+        for folder in (self.folder, self.home / EXPORTS):
+            for draft in folder.glob(f"{archive.DRAFT}*"):
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+
+    def snapshot(self, path: Path | None, name: str, now: datetime) -> Backup:
+        if len(name) > _NAME_CHARS or not name.isprintable():
+            raise InputError(f"A backup's name has at most {_NAME_CHARS} printable characters.")
+        with self.alone():
+            if path is None or path.is_dir():
+                path = new_path(path or self.folder, name, now)
+            with self.database.snapshot() as connection:
+                self.write(connection, require_free(path), name, now, automatic=False)
+            self.note_copy(path)
+            return described(path)
+
+    def write(self, connection: Connection, path: Path, name: str, now: datetime, *, automatic: bool) -> None:
+        epoch = feed.epoch_of(connection)
+        manifest = Manifest(purpose="backup", migration=SCHEMA, at=now, name=name, automatic=automatic, epoch=epoch)
+        with archive.writing(path, manifest) as writer:
+            dump.dump(connection, dump.whole_home(), writer)
+            writer.add_files(self.home, [*dump.persona_files(self.home), *self.home.glob("config.toml")])
+
+    def keep_daily(self, now: datetime, days: int) -> None:
+        """Make today's backup if there is none yet, and only then drop those that are too old."""
+        today = f"{now:%Y-%m-%d}-*-{DAILY}*.zip"
+        if not days or any(self.folder.glob(today)):
+            return
+        with self.database.read() as connection:
+            if not records.last_key(connection):
+                return
+        with self.alone():
+            if not any(self.folder.glob(today)):
+                with self.database.snapshot() as connection:
+                    self.write(connection, new_path(self.folder, DAILY, now), DAILY, now, automatic=True)
+            for backup in listed(self.home):
+                if backup.automatic and now.date() - backup.at.date() >= timedelta(days):
+                    Path(backup.path).unlink()
+
+    def scrub(self, texts: Sequence[str]) -> None:
+        with self.alone():
+            for path in self._within_reach():
+                try:
+                    with self.database.read() as connection:
+                        erasures.scrub(erasures.of(connection, texts), path)
+                except InputError:
+                    self._mark(path)
+
+    def note_copy(self, path: Path) -> None:
+        if path not in self._within_reach():
+            self._mark(path)
+
+    def out_of_reach(self) -> list[str]:
+        """Including those that are gone from where they were made, since they may have been moved or unplugged."""
+        with self.database.read() as connection:
+            made = [name.removeprefix(COPY_MARK) for name in copy_marks(connection)]
+        made = [path for path in made if Path(path).exists() or not Path(path).is_relative_to(self.home)]
+        paths = [*made, *map(str, sorted(self.folder.glob(f"{DAMAGED}*")))]
+        return [f"these backups and exports: {', '.join(paths)}"] if paths else []
+
+    def _within_reach(self) -> list[Path]:
+        return [path for folder in (BACKUPS, EXPORTS) for path in (self.home / folder).glob("*.zip")]
+
+    def _mark(self, path: Path) -> None:
+        with self.database.write() as connection:
+            marks.put(connection, f"{COPY_MARK}{path}", "")
+
+
+def copy_marks(connection: Connection) -> list[str]:
+    name = tables.marks.c.name
+    return list(connection.scalars(select(name).where(name.startswith(COPY_MARK)).order_by(name)))

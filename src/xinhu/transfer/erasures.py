@@ -1,0 +1,117 @@
+"""Carrying a home's erasures into the archives that were made before them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from xinhu.language.traits import is_filler
+from xinhu.memory import digests, removal
+from xinhu.store import directory, feed, records
+from xinhu.store.records import ERASED
+from xinhu.store.tables import memories
+from xinhu.transfer import archive
+from xinhu.transfer.archive import Chunk, Reader
+from xinhu.transfer.dump import batches
+
+# The `reason` of a row that was blanked in an archive, where what follows from that could not be done.
+_SCRUBBED = "scrubbed"
+_MOST_TEXTS, _SHORTEST_TEXT = 50, 6
+_IDENTITY = "key", "id", "session", "ref", "at", "state"
+
+
+@dataclass(frozen=True, slots=True)
+class Erasures:
+    """What a home has erased. An archive may hold the same under other ids, as when a log was imported twice."""
+
+    home: Connection
+    ids: set[str]
+    coordinates: set[tuple[str, str, int]]
+    texts: Sequence[str]
+
+    def among(self, rows: Iterable[Sequence[Any]], texts: Sequence[str] | None = None) -> set[int]:
+        """The keys of the rows that must go, given their `_IDENTITY` and perhaps their texts."""
+        found, suspects = set[int](), dict[str, int]()
+        for position, (key, memory_id, session, ref, at, state) in enumerate(rows):
+            if state == "erased":
+                continue
+            if memory_id in self.ids:
+                found.add(key)
+            elif (session, ref, at) in self.coordinates or (texts and any(t in texts[position] for t in self.texts)):
+                suspects[memory_id] = key
+        for ids in feed.in_chunks(list(suspects)):
+            # What the home still has, the erase has seen and spared.
+            spared = set(self.home.scalars(select(memories.c.id).where(memories.c.id.in_(ids), _IS_KEPT)))
+            found |= {suspects[memory_id] for memory_id in ids if memory_id not in spared}
+        return found
+
+
+_IS_KEPT = memories.c.state != "erased"
+
+
+def of(home: Connection, texts: Sequence[str] = ()) -> Erasures:
+    rows = home.execute(select(*memories.c["id", "session", "ref", "at"]).where(memories.c.reason == ERASED)).all()
+    telling = [text.strip() for text in texts[:_MOST_TEXTS] if len(text.strip()) >= _SHORTEST_TEXT]
+    coordinates = {(session, ref, at) for _, session, ref, at in rows if ref is not None}
+    return Erasures(home, {row.id for row in rows}, coordinates, [text for text in telling if not is_filler(text)])
+
+
+def apply(erasures: Erasures, staged: Connection) -> None:
+    """Erase the same in a scratch database."""
+    keys = set(records.keys_of(staged, memories.c.reason == _SCRUBBED))
+    if erasures.ids:
+        keys.update(*map(erasures.among, batches(staged, select(*memories.c[_IDENTITY]))))
+    found = records.by_keys(staged, sorted(keys)).values()
+    for mind in directory.mind_keys(staged).values():
+        if going := [item for item in found if item.mind_key == mind]:
+            removal.blank(staged, mind, going)
+            digests.sleep_again(staged, records.sources_of(staged, (item.key for item in going if item.is_digest)))
+
+
+def scrub(erasures: Erasures, path: Path) -> None:
+    """Rewrite an archive without what was erased, if it holds any of that."""
+    with archive.reading(path) as reader:
+        keys = _erased_in(reader, erasures)
+    if not keys:
+        return
+    # Windows cannot replace a file that is open, so the reader closes first.
+    with archive.drafting(path) as target, archive.reading(path) as reader:
+        written = set()
+        for chunk in _blanked(reader, keys):
+            target.writestr(chunk.member, chunk.packed())
+            written.add(chunk.member)
+        for member, content in reader.members():
+            if member not in written:
+                target.writestr(member, content)
+
+
+def _erased_in(reader: Reader, erasures: Erasures) -> set[int]:
+    # Only one from before a restore can hold memories that the home knows nothing of.
+    by_text = bool(erasures.texts) and reader.manifest.epoch != feed.epoch_of(erasures.home)
+    keys, summing_up = set[int](), set[int]()
+    for chunk in reader.chunks("memories"):
+        rows = list(zip(*(chunk[name] for name in _IDENTITY), strict=True))
+        keys |= erasures.among(rows, chunk["text"] if by_text else None)
+        kinds = zip(rows, chunk["author"], chunk["kind"], strict=True)
+        summing_up |= {row[0] for row, author, kind in kinds if records.is_digest(author, kind)}
+    frontier = keys
+    while frontier:
+        chunks = reader.chunks("sources")
+        cited = (pair for chunk in chunks for pair in zip(chunk["memory_key"], chunk["source_key"], strict=True))
+        frontier = {key for key, source in cited if source in frontier and key in summing_up} - keys
+        keys |= frontier
+    return keys
+
+
+def _blanked(reader: Reader, keys: set[int]) -> Iterator[Chunk]:
+    tombstone = records.TOMBSTONE | {"reason": _SCRUBBED}
+    for table, column, values in (("memories", "key", tombstone), ("verdicts", "memory_key", {"terms": []})):
+        for chunk in reader.chunks(table):
+            if positions := [position for position, key in enumerate(chunk[column]) if key in keys]:
+                chunk.set(positions, values)
+                yield chunk
+    for chunk in reader.chunks("sessions"):
+        chunk.set(range(len(chunk["key"])), {"stable": None})
+        yield chunk
