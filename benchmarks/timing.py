@@ -42,7 +42,7 @@ class Served:
     """A home's service, called over one kept-alive connection as a host calls it."""
 
     def __init__(self, address: service.Address, workspace: Path) -> None:
-        self.process = psutil.Process(address.pid)
+        self.process, self.token = psutil.Process(address.pid), address.token
         self.connection = http.client.HTTPConnection("127.0.0.1", address.port)
         self._headers, self._workspace = {"Authorization": f"Bearer {address.token}"}, str(workspace)
 

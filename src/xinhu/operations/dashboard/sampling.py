@@ -29,11 +29,11 @@ def sample(connection: Connection, view: View, most: int) -> tuple[set[int], int
         return list(connection.scalars(wanted.order_by(memories.c.key.desc()).limit(limit)))
 
     # A power of two, so that a point stays in the sample as the mind grows, until the sample is halved.
-    stride = 1 << (2 * total // most).bit_length()
-    lasting = memories.c.kind.in_((*STANDING_KINDS, "promise", "milestone", "growth"))
+    stride = 1 << (3 * total // (2 * most)).bit_length()
+    lasting = memories.c.kind.in_((*STANDING_KINDS, "promise", "milestone"))
     valued = memories.c.kind.in_(("fact", "preference", "lesson", "skill", "plan", "event", "insight"))
     spread = records.keys_of(connection, view.covers(), memories.c.key % (_RUN * stride) < _RUN)
-    return {*latest(most // 6, lasting), *latest(most // 6, valued), *latest(most // 6), *spread[:most]}, total
+    return {*latest(most // 12, lasting), *latest(most // 12, valued), *latest(most // 6), *spread[:most]}, total
 
 
 def episodes(connection: Connection, view: View) -> dict[int, list[int]]:

@@ -8,10 +8,10 @@ import { Sea } from './sea.js'
 
 const PICTURES = { lake: Lake, sea: Sea }
 // A hidden page still calls now and then, since that is what keeps the service running.
-const PULSE_MS = 1200, HIDDEN_PULSE_MS = 60_000, CALM_MS = 4000
+const PULSE_MS = 1200, HIDDEN_PULSE_MS = 60_000, CALM_MS = 2000
 const root = document.documentElement, main = document.querySelector('main')
 const links = [...document.querySelectorAll('nav a')]
-let picture, showing, heard = {}, shownRevision, refreshedAt = 0, pulseTimer
+let picture, showing, heard = {}, shownRevision, calmUntil = 0, pulseTimer
 
 function route() {
   const [hash, query] = location.hash.split('?')
@@ -45,11 +45,11 @@ async function show() {
 
 // These count every memory, so they come after the first paint.
 async function fillTheRest() {
-  const later = main.querySelector('aside[data-later]')
-  if (later) drawer.fill(later, await view(later.dataset.later))
   const scope = document.querySelector('#scope'), html = await view('scope')
   if (scope.html !== html) drawer.fill(scope, (scope.html = html))
   links.find(each => each.hash === '#review').dataset.count = scope.firstElementChild.dataset.waiting
+  const later = main.querySelector('aside[data-later]')
+  if (later) drawer.fill(later, await view(later.dataset.later))
 }
 
 async function refresh({ unasked = false } = {}) {
@@ -68,11 +68,13 @@ async function pulse() {
     heard = await call('pulse', { ...viewed(), since: heard.now })
     shownRevision ??= heard.revision
     picture?.recalled(heard.recalled)
-    const changed = heard.revision !== shownRevision || heard.recalled.length
-    if (changed && !document.hidden && performance.now() - refreshedAt > CALM_MS) {
+    if (heard.recalled.length) shownRevision = NaN
+    if (heard.revision !== shownRevision && !document.hidden && performance.now() > calmUntil) {
       shownRevision = heard.revision
+      const start = performance.now()
       await refresh({ unasked: true })
-      refreshedAt = performance.now()
+      // A large mind is counted less often, so that an open page takes little from the turns.
+      calmUntil = performance.now() + Math.max(CALM_MS, 15 * (performance.now() - start))
     }
   } catch (error) {
     if (document.body.dataset.ready) complain(error)

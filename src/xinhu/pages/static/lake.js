@@ -5,7 +5,7 @@ import { call, viewed } from './api.js'
 import { chance, pointOf, Stage, TAU } from './stage.js'
 
 const BANDS = { core: [0, 0.2], frame: [0.2, 0.39], recent: [0.39, 0.59], surface: [0.59, 0.8], foam: [0.8, 1] }
-const SIZES = { core: 1.5, frame: 1.3, recent: 1.1, surface: 1, foam: 0.9 }
+const SIZES = { core: 1.5, frame: 1.3, recent: 1.15, surface: 1.1, foam: 1.05 }
 const FURTHEST_DAYS = 3650, TWINKLING = 70, SWELL_MS = 11_000
 
 export class Lake extends Stage {
@@ -49,16 +49,25 @@ export class Lake extends Stage {
   lay() {
     const pen = this.sharpen(this.water), { centre, radius } = this
     this.#layWater(pen)
-    this.unit = (radius / 400) ** 0.6 * Math.min(Math.max(17 / this.points.length ** 0.29, 1.7), 3.8)
+    const sizes = this.#sizes()
     pen.globalCompositeOperation = this.dark ? 'lighter' : 'source-over'
     for (const point of this.points) {
       point.x = centre.x + radius * point.distance * Math.cos(point.angle)
       point.y = centre.y + radius * point.distance * Math.sin(point.angle)
       const light = point.depth ? 0 : point.light
-      point.size = this.unit * SIZES[point.ring] * (0.5 + 0.5 * light) * (point.kind === 'message' ? 0.9 : 1.1)
-      this.glow(pen, point, point.size, point.depth ? 0.24 : 0.24 + 0.76 * light)
+      point.size = sizes[point.ring] * (0.55 + 0.45 * light) * (point.kind === 'message' ? 0.9 : 1.1)
+      this.glow(pen, point, point.size, 0.33 + 0.67 * light)
     }
     this.brightest = this.points.toSorted((first, second) => second.light - first.light).slice(0, TWINKLING)
+  }
+
+  // The more crowded a ring, the smaller its lights.
+  #sizes() {
+    const size = (ring, [inner, outer]) => {
+      const room = (outer ** 2 - inner ** 2) / this.points.filter(point => point.ring === ring).length
+      return (this.radius / 400) ** 0.7 * Math.min(3.4 * SIZES[ring], 0.8 + 72 * Math.sqrt(room))
+    }
+    return Object.fromEntries(Object.entries(BANDS).map(([ring, band]) => [ring, size(ring, band)]))
   }
 
   #layWater(pen) {

@@ -47,7 +47,7 @@ export class Sea extends Stage {
   placed(point) {
     const own = direction(point.id), spread = point.ring === 'core' ? 3 : 0.26
     const place = direction(point.cluster).map((part, axis) => part + spread * own[axis])
-    const depth = (point.depth === 'sunk' ? 0.66 : DEPTHS[point.ring]) / Math.hypot(...place)
+    const depth = (point.depth === 'sunk' ? 0.68 + 0.16 * chance(point.cluster, 6) : DEPTHS[point.ring]) / Math.hypot(...place)
     return Object.assign(point, { place: place.map(part => part * depth), phase: TAU * chance(point.id, 2) })
   }
 
@@ -113,10 +113,10 @@ export class Sea extends Stage {
 
   #drawNeuron(point, time) {
     const { pen } = this, light = point.depth ? 0 : point.light
-    const size = this.unit * (0.6 + 0.5 * point.near) * (0.6 + 0.5 * light) * (point.kind === 'message' ? 1 : 1.2)
+    const size = this.unit * (0.6 + 0.5 * point.near) * (0.7 + 0.4 * light) * (point.kind === 'message' ? 1 : 1.2)
     if (point.depth !== 'dark') {
       const breath = 1 + 0.15 * Math.sin(time / 800 + point.phase)
-      return this.glow(pen, point, size, (0.35 + 0.65 * light) * (0.35 + 0.85 * point.near) * breath)
+      return this.glow(pen, point, size, (0.45 + 0.55 * light) * (0.35 + 0.85 * point.near) * breath)
     }
     Object.assign(pen, { globalAlpha: 0.7, fillStyle: this.dark ? '#39434f' : '#55595c' })
     this.circle(pen, point, 1.3 * size)
