@@ -137,7 +137,12 @@ class Dashboard:
             async with await open_file(path, "wb") as file:
                 async for chunk in request.stream():
                     await file.write(chunk)
-            arguments["path"] = str(path)
-            return await self._answerer.answer(name, lambda: as_json(perform(self._engine, name, arguments)))
+            return await self._answerer.answer(name, lambda: self._take(name, path, arguments))
         finally:
             await to_thread.run_sync(folder.cleanup)
+
+    def _take(self, name: str, path: Path, arguments: dict[str, str]) -> Response:
+        try:
+            return as_json(perform(self._engine, name, arguments | {"path": str(path)}))
+        except InputError as error:
+            raise InputError(str(error).replace(str(path.resolve()), path.name)) from error
