@@ -88,7 +88,7 @@ class Engine:
         if not self._closing.is_set():
             self._closing.set()
             self.wake()
-            self.keeper.tend_mirror()
+            self.keeper.catch_mirror_up()
         self.database.close()
 
     def wake(self) -> None:

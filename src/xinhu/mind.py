@@ -51,6 +51,7 @@ from xinhu.values import (
 )
 
 MAX_HITS = 1000
+_MIRROR_WAIT_SECONDS = 0.5
 
 
 class Mind:
@@ -248,7 +249,9 @@ class Mind:
 
     def stable(self, session: str) -> str:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
-        self.engine.tend_mirror()
+        # An edited rule belongs in the stable text, but a session does not wait while a large mirror is built.
+        if self.engine.keeper.mirror.is_free_within(_MIRROR_WAIT_SECONDS):
+            self.engine.tend_mirror()
         place = self.place(session, create=True)
         turn = self.turn(place, session)
         opening = self._open(place, turn, self.engine.encoder())

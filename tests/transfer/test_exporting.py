@@ -66,6 +66,8 @@ def test_an_export_holds_one_mind_and_can_be_imported_as_another(
     import_(Call(lambda: elsewhere.engine, "job", workspace), tmp_path / name)
     assert texts(Mind(elsewhere.engine, "job", workspace).recall("bike")) == ["The office bike is red"]
     assert elsewhere.recall("bike").hits == []
+    with pytest.raises(InputError, match="Another mind"):
+        import_(call_on(elsewhere), tmp_path / name)
 
 
 @FORMS

@@ -7,9 +7,11 @@ from tests.support import eventually, launch, rules, tell, texts
 from tests.transfer.lives import call_on, holding
 from xinhu import Mind
 from xinhu.hosts import service
+from xinhu.operations import Call
 from xinhu.operations.doctor import doctor
 from xinhu.operations.importing import import_
 from xinhu.operations.keeping import backup, restore
+from xinhu.operations.mind_tools import mind_persona
 
 
 @pytest.fixture
@@ -83,6 +85,17 @@ def test_an_edited_diary_stays_a_diary(mind, home):
     mind.sleep()
     entry = mind.show(path.stem.rpartition("-")[2])
     assert (entry.kind, entry.author) == ("diary", "human") and entry.text.endswith("A long day.")
+
+
+def test_an_edited_entry_of_the_persona_stays_in_the_persona(mind):
+    tell(mind, "Please stop apologising so much in your answers", session="s")
+    call = Call(lambda: mind.engine, workspace=mind.locator.folder, session="s")
+    mind_persona(call, "correction", "Apologise less", "Please stop apologising so much in your answers")
+    mind.engine.tend_mirror()
+    (path,) = mind.engine.home.glob("mirror/*/*/persona/*.md")
+    front, _, _ = path.read_text(encoding="utf-8").rpartition("---\n")
+    path.write_text(f"{front}---\nSay sorry once at most", encoding="utf-8")
+    assert "Say sorry once at most" in mind.stable("next")
 
 
 def test_a_deleted_file_sinks_its_memory_and_putting_it_back_raises_it(mind, tmp_path):

@@ -10,7 +10,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -65,6 +65,9 @@ class Chunk:
     def __getitem__(self, column: str) -> list[Any]:
         return list(json.loads(self.lines[column]))
 
+    def mentions(self, column: str, text: str) -> bool:
+        return _line([text])[2:-2] in self.lines[column]
+
     def set(self, positions: Iterable[int], values: Mapping[str, Any]) -> None:
         """Columns that a later schema added are passed over."""
         positions = list(positions)
@@ -102,9 +105,9 @@ class Reader:
             raise too_new(path)
         self.manifest = Manifest.model_validate(fields)
 
-    def chunks(self, table: str) -> Iterator[Chunk]:
+    def chunks(self, table: str, only: Container[int] | None = None) -> Iterator[Chunk]:
         part = self.manifest.tables.get(table, Part(columns=[]))
-        for member in (_member(table, number) for number in range(part.chunks)):
+        for member in (_member(table, number) for number in range(part.chunks) if only is None or number in only):
             yield Chunk(member, part.columns, self._read(member))
 
     def files(self) -> Iterator[tuple[str, bytes]]:
@@ -113,8 +116,8 @@ class Reader:
                 raise ValueError(f"{name[:80]!r} is no file of a home")
             yield name, self._read(f"files/{name}")
 
-    def members(self) -> Iterator[tuple[str, bytes]]:
-        return ((name, self._read(name)) for name in self._zip.namelist())
+    def members(self, but: Container[str]) -> Iterator[tuple[str, bytes]]:
+        return ((name, self._read(name)) for name in self._zip.namelist() if name not in but)
 
     def _read(self, member: str) -> bytes:
         if self._zip.getinfo(member).file_size > _LARGEST_MEMBER:

@@ -1,5 +1,6 @@
 """A home's backups, and the record of the copies that lie outside it."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
@@ -128,12 +129,14 @@ class Backups:
             self._mark(path)
 
     def out_of_reach(self) -> list[str]:
-        """Including those that are gone from where they were made, since they may have been moved or unplugged."""
         with self.database.read() as connection:
             made = [name.removeprefix(COPY_MARK) for name in copy_marks(connection)]
-        made = [path for path in made if Path(path).exists() or not Path(path).is_relative_to(self.home)]
-        paths = [*made, *map(str, sorted(self.folder.glob(f"{DAMAGED}*")))]
-        return [f"these backups and exports: {', '.join(paths)}"] if paths else []
+        there = [*filter(os.path.exists, made), *map(str, sorted(self.folder.glob(f"{DAMAGED}*")))]
+        found = [f"these backups and exports: {', '.join(there)}"] if there else []
+        # They may have been moved, or be on a drive that is not plugged in.
+        if gone := [path for path in made if path not in there]:
+            found.append(f"{len(gone):,} backups or exports that are no longer where they were, such as {gone[-1]}")
+        return found
 
     def _within_reach(self) -> list[Path]:
         return [path for folder in (BACKUPS, EXPORTS) for path in (self.home / folder).glob("*.zip")]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from xinhu.transfer.dump import batches
 _SCRUBBED = "scrubbed"
 _MOST_TEXTS, _SHORTEST_TEXT = 50, 6
 _IDENTITY = "key", "id", "session", "ref", "at", "state"
+_IS_KEPT = memories.c.state != "erased"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +48,6 @@ class Erasures:
             spared = set(self.home.scalars(select(memories.c.id).where(memories.c.id.in_(ids), _IS_KEPT)))
             found |= {suspects[memory_id] for memory_id in ids if memory_id not in spared}
         return found
-
-
-_IS_KEPT = memories.c.state != "erased"
 
 
 def of(home: Connection, texts: Sequence[str] = ()) -> Erasures:
@@ -82,36 +81,39 @@ def scrub(erasures: Erasures, path: Path) -> None:
         for chunk in _blanked(reader, keys):
             target.writestr(chunk.member, chunk.packed())
             written.add(chunk.member)
-        for member, content in reader.members():
-            if member not in written:
-                target.writestr(member, content)
+        for member, content in reader.members(but=written):
+            target.writestr(member, content)
 
 
-def _erased_in(reader: Reader, erasures: Erasures) -> set[int]:
+def _erased_in(reader: Reader, erasures: Erasures) -> dict[int, int]:
+    """By key, the number of the chunk that holds each row that must go."""
     # Only one from before a restore can hold memories that the home knows nothing of.
-    by_text = bool(erasures.texts) and reader.manifest.epoch != feed.epoch_of(erasures.home)
-    keys, summing_up = set[int](), set[int]()
-    for chunk in reader.chunks("memories"):
-        rows = list(zip(*(chunk[name] for name in _IDENTITY), strict=True))
-        keys |= erasures.among(rows, chunk["text"] if by_text else None)
-        kinds = zip(rows, chunk["author"], chunk["kind"], strict=True)
-        summing_up |= {row[0] for row, author, kind in kinds if records.is_digest(author, kind)}
-    frontier = keys
+    texts = erasures.texts if reader.manifest.epoch != feed.epoch_of(erasures.home) else ()
+    times, found, summing_up = {at for *_, at in erasures.coordinates}, dict[int, int](), dict[int, int]()
+    for number, chunk in enumerate(reader.chunks("memories")):
+        holds_text = any(chunk.mentions("text", text) for text in texts)
+        if holds_text or not (erasures.ids.isdisjoint(chunk["id"]) and times.isdisjoint(chunk["at"])):
+            rows = zip(*(chunk[name] for name in _IDENTITY), strict=True)
+            found |= dict.fromkeys(erasures.among(rows, chunk["text"] if holds_text else None), number)
+        is_digest = map(records.is_digest, chunk["author"], chunk["kind"])
+        summing_up |= dict.fromkeys(compress(chunk["key"], is_digest), number)
+    frontier = set(found)
     while frontier:
         chunks = reader.chunks("sources")
         cited = (pair for chunk in chunks for pair in zip(chunk["memory_key"], chunk["source_key"], strict=True))
-        frontier = {key for key, source in cited if source in frontier and key in summing_up} - keys
-        keys |= frontier
-    return keys
+        frontier = {key for key, source in cited if source in frontier and key in summing_up} - found.keys()
+        found |= {key: summing_up[key] for key in frontier}
+    return found
 
 
-def _blanked(reader: Reader, keys: set[int]) -> Iterator[Chunk]:
-    tombstone = records.TOMBSTONE | {"reason": _SCRUBBED}
-    for table, column, values in (("memories", "key", tombstone), ("verdicts", "memory_key", {"terms": []})):
-        for chunk in reader.chunks(table):
-            if positions := [position for position, key in enumerate(chunk[column]) if key in keys]:
-                chunk.set(positions, values)
-                yield chunk
+def _blanked(reader: Reader, keys: dict[int, int]) -> Iterator[Chunk]:
+    for chunks, column, values in (
+        (reader.chunks("memories", set(keys.values())), "key", records.TOMBSTONE | {"reason": _SCRUBBED}),
+        (reader.chunks("verdicts"), "memory_key", {"terms": []}),
+    ):
+        for chunk in chunks:
+            chunk.set((position for position, key in enumerate(chunk[column]) if key in keys), values)
+            yield chunk
     for chunk in reader.chunks("sessions"):
         chunk.set(range(len(chunk["key"])), {"stable": None})
         yield chunk

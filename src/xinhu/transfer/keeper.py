@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from sqlalchemy import func, select
 from tzlocal import get_localzone
 
 from xinhu.errors import StoreError
 from xinhu.settings import SettingsFile
 from xinhu.store.database import Database
+from xinhu.store.tables import minds
 from xinhu.transfer.backups import Backups
 from xinhu.transfer.mirror import Mirror
 
@@ -17,6 +20,7 @@ from xinhu.transfer.mirror import Mirror
 _REST_SECONDS, _REST_FACTOR, _LONGEST_REST = 1, 100, 60
 # The first turn after a start should not share the processor with a backup.
 _QUIET_START_SECONDS = 5
+_RETRY_SECONDS = 3600
 
 
 class Keeper:
@@ -26,19 +30,32 @@ class Keeper:
         self.backups, self.mirror = Backups(home, database), Mirror(home, database)
         self.problems: list[str] = []
         """What the last pass over the mirror could not do."""
-        self._settings_file = settings_file
+        self._database, self._settings_file = database, settings_file
+        self._mirrored = -1
         self._rested_at, self._settled_at = 0.0, time.monotonic() + _QUIET_START_SECONDS
 
     def tend_mirror(self) -> int:
         """How many edits were taken back. Memory works without the mirror, so a failure only becomes a problem."""
         started, taken = time.monotonic(), 0
         try:
+            revisions = self._revisions()
             taken, self.problems = self.mirror.sync(self._settings_file.current, _now())
+            self._mirrored = revisions
         except StoreError as error:
             self.problems = [f"The mirror is behind. {error}"]
         rest = min(_LONGEST_REST, max(_REST_SECONDS, _REST_FACTOR * (time.monotonic() - started)))
         self._rested_at = time.monotonic() + rest
         return taken
+
+    def catch_mirror_up(self) -> None:
+        """`tend_mirror`, if anything has been written since."""
+        with suppress(StoreError):
+            if self._revisions() != self._mirrored:
+                self.tend_mirror()
+
+    def _revisions(self) -> int:
+        with self._database.read() as connection:
+            return int(connection.scalar(select(func.sum(minds.c.revision))) or 0)
 
     def seconds_of_rest(self) -> float:
         return max(0, self._rested_at - time.monotonic())
@@ -50,7 +67,11 @@ class Keeper:
         """The seconds until the next is due."""
         if (wait := self._settled_at - time.monotonic()) > 0:
             return wait
-        self.back_up()
+        try:
+            self.back_up()
+        except StoreError:
+            self._settled_at = time.monotonic() + _RETRY_SECONDS
+            raise
         now = _now()
         return ((now + timedelta(1)).replace(hour=0, minute=1) - now).total_seconds()
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select
 
+from xinhu.errors import InputError
 from xinhu.store import directory, feed, marks, records, tables
 from xinhu.store.tables import GLOBAL, feelings, memories, receipts, sessions, verdicts, workspace_paths, workspaces
 from xinhu.transfer.dump import as_dicts, batches, one_mind
@@ -49,6 +50,7 @@ class Merge:
         self._known_workspaces = directory.all_workspaces(source)
         self._workspaces = {GLOBAL: GLOBAL}
         self._keys = _Keys()
+        self._in_another_mind = False
         self.counts = Counts()
 
     def everything(self) -> Counts:
@@ -56,6 +58,10 @@ class Merge:
             self._workspace(row["key"])
         # A row without its text is one whose Markdown file is gone.
         self.memories((memories.c.state == "erased") | (memories.c.text != ""))
+        if self._in_another_mind:
+            raise InputError(
+                f"Another mind of this home has these memories already, so they cannot go to {self._into}."
+            )
         self._mend_references()
         self._copy(tables.sources, lambda row: self._between(row, "source_key", row["memory_key"]))
         self._copy(tables.links, lambda row: self._between(row, "other_key", row["memory_key"], row["other_key"]))
@@ -81,6 +87,7 @@ class Merge:
                 self.counts.erased += state == "erased"
                 self.counts.added += state != "erased" and row["id"] in added
                 self.counts.already_there += state != "erased" and row["id"] in known
+                self._in_another_mind |= key is None and state != "erased"
                 if key is not None:
                     self._keys.old.append(row["key"])
                     self._keys.new.append(key)

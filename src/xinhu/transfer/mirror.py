@@ -59,6 +59,11 @@ class Mirror:
         self._file_lock = FileLock(home / "mirror.lock", timeout=_WAIT_SECONDS, mode=0o600)
         self._thread_lock = threading.Lock()
 
+    def is_free_within(self, seconds: float) -> bool:
+        if is_free := self._thread_lock.acquire(timeout=seconds):
+            self._thread_lock.release()
+        return is_free
+
     def sync(self, settings: Settings, now: datetime, *, erasing: bool = False) -> tuple[int, list[str]]:
         """How many edits were taken back, and a sentence for each file that could not be. Off, it empties itself."""
         if not settings.mirror and not self.folder.exists():
@@ -153,7 +158,7 @@ class _Pass:
     def _sweep(self) -> None:
         """Files of erased memories that are not in step: unreadable ones, an editor's copies, its trash."""
         with self._database.read() as connection:
-            erased = set(connection.scalars(select(memories.c.id).where(memories.c.reason == records.ERASED)))
+            erased = set(connection.scalars(select(memories.c.id).where(memories.c.state == "erased")))
         tracked = {self._root / name for name, file in self._state.files.items() if file.id in erased}
         for path in list(self._root.rglob("*")):
             if path.is_file() and (path in tracked or not erased.isdisjoint(markdown.words_of(path.name))):
