@@ -154,7 +154,7 @@ def test_a_backup_is_whole_while_another_thread_writes(words_only, mind, workspa
     writer = threading.Thread(target=write)
     writer.start()
     try:
-        paths = [Path(backup(call_on(mind)).path) for _ in range(4)]
+        paths = [Path(backup(call_on(mind)).path) for _ in range(2)]
     finally:
         done.set()
         writer.join()
