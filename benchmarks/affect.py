@@ -79,6 +79,12 @@ def stances(name: str) -> list[Case]:
     return [Case(text, _STANCE_VALENCES[label], "stances", stance=label) for label, text in labelled_lines(name)]
 
 
+def plain_facts() -> list[Case]:
+    """Talk of one's own life is often sad in the other sets, so the stances also need it said calmly."""
+    said = [text for label, text in labelled_lines("sentences.") if label == "profile"]
+    return [Case(text, 0, "facts", stance="plain") for text in said]
+
+
 def _centres(unit: np.ndarray) -> np.ndarray:
     centres = unit[np.random.default_rng(0).choice(len(unit), _CENTRES, replace=False)]
     for _ in range(10):
@@ -123,6 +129,7 @@ def _fit_outputs(cases: list[Case], words: sparse.csr_array, meaning: np.ndarray
     bias = np.ones((len(cases), 1), np.float32)
     leaning, plain = np.hstack([meaning, 3 * bias, 3 * sources]), np.hstack([meaning, 3 * bias])
     is_reddit, is_rated = sources[:, 2] > 0, np.array([bool(case.emotions) for case in cases])
+    is_fact = np.array([case.source == "facts" for case in cases])
     valences = np.array([[case.valence] for case in cases])
     felt = np.array([[case.emotions.get(name, 0) for name in EMOTIONS] for case in cases])
     # Talk of other things is the stance "plain", except where it may well be thanks, blame or sorrow.
@@ -133,7 +140,7 @@ def _fit_outputs(cases: list[Case], words: sparse.csr_array, meaning: np.ndarray
     ]
     background = np.where(may_stand, 0.01, np.where(is_reddit, 0.03, 0.12))
     parts = (
-        _solve(words, leaning, np.where(is_reddit, _REDDIT_WEIGHT, 1), valences, 2, softmax=False)[:-3],
+        _solve(words, leaning, np.where(is_reddit, _REDDIT_WEIGHT, ~is_fact), valences, 2, softmax=False)[:-3],
         _solve(words, plain, is_rated * 1.0, felt, 2, softmax=False),
         _solve(words, plain, np.where([case.stance for case in cases], 1, background), stands, 0.03, softmax=True),
     )
@@ -147,13 +154,14 @@ def fit(data: Path, encoder: Encoder) -> None:
         case for split in ("train", "dev") for language in ("eng", "chn") for case in brighter(data, split, language)
     ]
     cases += stances("stances.fit")
-    everything = [*cases, *reddit(data, "train")[:_REDDIT_ROWS]]
+    facts = plain_facts()
+    everything = [*cases, *reddit(data, "train")[:_REDDIT_ROWS], *facts]
     vectors = encoder.encode([case.text for case in everything], 2)
     centres = _centres(vectors[: len(cases)].astype(np.float32) / unit_length(encoder.dimensions))
     hashes = [sentiment.word_features(fold(case.text)) for case in everything]
     counts = Counter(
         value
-        for number, row in enumerate(hashes)
+        for number, row in enumerate(hashes[: -len(facts)])
         for value in row.tolist()
         for _ in range(1 + 2 * (number < len(cases)))
     )
