@@ -1,4 +1,4 @@
-"""The service's one background thread."""
+"""A background thread of the service."""
 
 import logging
 import threading

@@ -175,6 +175,21 @@ def test_a_click_on_a_neuron_opens_it_and_the_brain_panel_can_be_dragged(visit, 
     assert panel.bounding_box()["x"] < before["x"] - 300
 
 
+def test_going_back_after_a_change_of_mind_shows_the_mind_that_is_named(visit, mind, home, workspace):
+    mind.remember("The boat is blue")
+    with Mind(home, "work", workspace) as other:
+        other.remember("The invoice is late")
+    here = visit()
+    here.go("memories")
+    here.go("review")
+    here.page.get_by_label("Mind", exact=True).select_option("work")
+    expect(here.go("memories")).to_contain_text("invoice")
+    here.page.go_back()
+    here.page.go_back()
+    expect(here.page.locator("main")).to_contain_text("The boat is blue")
+    expect(here.page.get_by_label("Mind", exact=True)).to_have_value("main")
+
+
 def test_memories_are_paged_filtered_and_searched(visit, mind):
     tell(mind, *(f"Parcel number {number} went to the depot" for number in range(45)))
     mind.remember("绿茶要用八十度的水", "lesson")
@@ -191,6 +206,9 @@ def test_memories_are_paged_filtered_and_searched(visit, mind):
     main.locator("[name=period]").fill("the day of reckoning")
     main.locator("[name=period]").press("Enter")
     expect(here.toast).to_contain_text("reckoning")
+    main.locator("[name=period]").fill("")
+    main.get_by_label("Kind").select_option("")
+    expect(main.locator(".memory")).to_have_count(20)
     main.get_by_role("searchbox").fill("number 17")
     main.get_by_role("searchbox").press("Enter")
     expect(main.locator(".memory").first).to_contain_text("Parcel number 17 ")
@@ -205,6 +223,8 @@ def test_a_memory_is_reworded_sunk_forgotten_restored_replaced_and_erased(visit,
     here.press("Save")
     expect(here.drawer.locator("blockquote")).to_contain_text("gym")
     expect(here.drawer.locator(".steps")).to_contain_text("reworded")
+    here.press("Undo")
+    expect(here.drawer.locator("blockquote")).to_have_text(locker.text)
     here.press("Sink")
     expect(here.drawer.locator("h3 mark")).to_have_text("Sunk")
     here.press("Fetch back")
@@ -238,7 +258,7 @@ def test_a_turn_shows_what_was_injected_why_and_its_cost_and_one_click_takes_it_
     turn = here.go("turns").locator(".turn").first
     expect(turn).to_contain_text(f"{len(note)} characters")
     expect(turn.locator("h2")).to_have_text(question)
-    expect(turn.locator(".told").first).to_contain_text("% sure")
+    expect(turn.locator(".told").first).to_contain_text("% relevant")
     expect(turn.locator("details")).to_contain_text("Never push to main")
     for label, outcome in (("Wrong", "Forgotten."), ("Outdated", "Marked as outdated")):
         here.press(label, turn)
@@ -286,10 +306,12 @@ def test_the_persona_is_edited_rolled_back_and_given_another_card(visit, mind):
     here = visit()
     main = here.go("persona")
     main.locator("textarea").fill("You are a lighthouse keeper.")
+    here.go("review")
+    expect(here.go("persona").locator("textarea")).to_have_value("You are a lighthouse keeper.")
     here.press("Save")
     expect(here.toast).to_have_text("Saved.")
     assert "lighthouse" in mind.context("").stable
-    here.press("Back to the version before")
+    here.press("Go back to it")
     expect(main.locator("textarea")).to_contain_text("steady companion")
     card = json.dumps({"name": "Wren", "description": "{{char}} mends nets.", "first_mes": "Hello."}).encode()
     main.locator("[type=file]").set_input_files({"name": "wren.json", "mimeType": "application/json", "buffer": card})
@@ -297,7 +319,7 @@ def test_the_persona_is_edited_rolled_back_and_given_another_card(visit, mind):
     main.locator("[data-op=card_activate] select").select_option("wren")
     expect(main.locator("textarea")).to_contain_text("mends nets")
     assert "Wren mends nets" in mind.context("").stable
-    here.press("Sediment now")
+    here.press("Look for habits now")
     expect(here.toast).to_have_text("New entries: 0.")
 
 
@@ -308,7 +330,7 @@ def test_settings_workspaces_and_data_are_managed_and_an_error_says_what_happene
     main.get_by_label("Feeling", exact=True).uncheck()
     expect(here.toast).to_have_text("Saved.")
     assert not mind.engine.settings_file.current.feeling.enabled
-    here.press("Release")
+    here.press("Switch off here")
     expect(main).to_contain_text("Absent")
     assert mind.place().absence
     here.press("Undo")

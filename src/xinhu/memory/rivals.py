@@ -56,13 +56,20 @@ def find_rivals(connection: Connection, index: Index, new: Record, labile: Seque
             found.append(Rival(pair.record, "repeats", cosine))
             continue
         relation = changes.relation(pair.old, pair.new, pair.cosine, just_recalled=pair.record.key in labile)
-        if _is_for_noticing(index, pair.record, new):
+        if _is_for_noticing(index, pair.record, new) or (relation == "disputes" and _is_of_the_moment(pair.record)):
             relation = None
         elif relation == "replaces" and not _may_replace(pair.record, new):
             relation = "disputes"
         outdated = changes.outdated_part(pair.old, pair.new) if relation else None
         found.append(Rival(pair.record, relation or "resembles", cosine, outdated))
     return found
+
+
+def _is_of_the_moment(old: Record) -> bool:
+    """A request, thanks or a reproach is not held to be true for long, so nobody need be asked whether it still is."""
+    return old.kind == "message" and (
+        old.reason == "request" or old.emotion in ("gratitude", "pride", "guilt", "shame")
+    )
 
 
 def _is_for_noticing(index: Index, old: Record, new: Record) -> bool:

@@ -16,6 +16,7 @@ _ALLOWED = (
     "persona",
     "mind_tools",
     "mirror",
+    "backup_days",
     "feeling.enabled",
     "feeling.reflexes",
     "feeling.scope",
@@ -101,7 +102,6 @@ def options(
         [
             Option(name, values[name], _choices(current, name), f"xinhu_{name.replace('.', '__')}" in variables)
             for name in _ALLOWED
-            if name in values
         ]
     )
 

@@ -1,6 +1,7 @@
 // Forms that run an operation (`data-op`) or go to a view (`data-go`), and the line that says how it went.
 
 import { call, scope, upload, words } from './api.js'
+import { drafts } from './drawer.js'
 
 const toast = document.querySelector('#toast')
 let toastTimer
@@ -22,14 +23,17 @@ function valuesOf(form) {
 }
 
 async function run(form, changed) {
-  const { op, done, undo } = form.dataset
+  const { op, done, undo, undoWith = '{}', settles } = form.dataset
   const values = { ...scope(), ...valuesOf(form) }
   const file = form.querySelector('[type=file]')?.files[0]
   const result = await (file ? upload(op, file, values) : call(op, values))
   const outcome = done?.replace(/\{(\w+)\}/g, (_, name) => result[name].length ?? result[name]) ?? result.text
-  const remarks = ['unreached', 'skipped', 'degraded'].flatMap(name => result[name] ?? [])
+  const listed = name => (result[name]?.length ? [words[name], ...result[name].map(each => `• ${each}`)] : [])
+  const remarks = [...listed('unreached'), ...listed('skipped'), ...(result.degraded ?? [])]
+  drafts.delete(settles)
+  const id = 'undoesResult' in form.dataset ? result.id : values.id
   const takeBack = async () => {
-    await call(undo, { id: values.id, mind: values.mind, workspace: values.workspace })
+    await call(undo, { id, mind: values.mind, workspace: values.workspace, ...JSON.parse(undoWith) })
     await changed()
     say(words.undone)
   }
@@ -51,6 +55,6 @@ export function handleForms(changed) {
     form.ariaBusy = null
   })
   document.addEventListener('change', ({ target }) => {
-    if (target.form && 'atOnce' in target.form.dataset) target.form.requestSubmit()
+    if (target.form && target.closest('[data-at-once]')) target.form.requestSubmit()
   })
 }

@@ -4,7 +4,8 @@ const TOKEN = 'xinhu token'
 export const words = document.body.dataset
 
 export const setting = name => new URLSearchParams(location.search).get(name) || null
-export const scope = () => ({ mind: setting('mind'), workspace: setting('workspace') })
+// Among all projects the mind is named, or an action would go to whichever mind its project is bound to.
+export const scope = () => ({ mind: setting('mind') ?? (setting('workspace') ? null : 'main'), workspace: setting('workspace') })
 export const viewed = () => ({ ...scope(), all_workspaces: !setting('workspace') })
 
 async function post(path, body, headers = {}) {

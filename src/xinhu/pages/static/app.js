@@ -24,7 +24,7 @@ async function show() {
   const mine = showing, isSame = link.ariaCurrent
   delete document.body.dataset.ready
   for (const each of links) each.ariaCurrent = each === link ? 'page' : null
-  if (!PICTURES[name]) await setFull(false)
+  if (!PICTURES[name]) await Promise.all([setFull(false), drawer.toggleFloating(false)])
   try {
     const [html, data] = await Promise.all([view(name, query), PICTURES[name]?.load()])
     if (showing !== mine) return
@@ -45,6 +45,7 @@ async function show() {
 
 // These count every memory, so they come after the first paint.
 async function fillTheRest() {
+  await drawer.refreshFloating()
   const scope = document.querySelector('#scope'), html = await view('scope')
   if (scope.html !== html) drawer.fill(scope, (scope.html = html))
   links.find(each => each.hash === '#review').dataset.count = scope.firstElementChild.dataset.waiting
@@ -60,7 +61,7 @@ async function refresh({ unasked = false } = {}) {
     const html = await view(mine.name, mine.query)
     if (showing === mine) drawer.fill(main, html)
   }
-  await Promise.all([fillTheRest(), drawer.refreshFloating()])
+  await fillTheRest()
 }
 
 async function pulse() {
@@ -98,7 +99,7 @@ async function setFull(full) {
 const COMMANDS = {
   skip: () => main.focus(),
   close: drawer.close,
-  float: drawer.toggleFloating,
+  float: () => drawer.toggleFloating(),
   full: () => setFull(!document.body.classList.contains('full')),
   widget: () => window.open(withSettings({ widget: 1 }), 'xinhu', 'popup,width=320,height=320'),
   language() {
@@ -128,13 +129,15 @@ function listen() {
   document.addEventListener('change', ({ target }) => {
     if (!target.dataset.scope) return
     history.replaceState(null, '', withSettings({ [target.dataset.scope]: target.value }))
+    document.querySelector('#scope').html = null
     drawer.close()
     show()
   })
   document.addEventListener('keydown', ({ key }) => key === 'Escape' && (drawer.close() || setFull(false)))
   document.addEventListener('fullscreenchange', () => document.fullscreenElement || setFull(false))
   document.addEventListener('visibilitychange', () => document.hidden || pulse())
-  window.addEventListener('hashchange', () => (drawer.close(), signIn().then(show)))
+  // Not `hashchange`: going back may change the mind or the project too, and then that does not fire.
+  window.addEventListener('popstate', () => (drawer.close(), signIn().then(show)))
   handleForms(async closes => {
     if (closes) drawer.close()
     await Promise.all([drawer.refresh(), refresh()])

@@ -7,6 +7,10 @@ const floating = document.querySelector('#floating')
 const FOCUSABLE = 'a, button, input:not([type=hidden]), select, textarea, summary'
 let shown, opener
 
+// What was typed and not yet saved outlives a refresh, and a visit to another view.
+export const drafts = new Map()
+document.addEventListener('input', ({ target }) => target.dataset.draft && drafts.set(target.dataset.draft, target.value))
+
 // Replaces a part's content, and keeps the keyboard's place and what was unfolded in it.
 export function fill(part, html) {
   const all = selector => [...part.querySelectorAll(selector)]
@@ -14,7 +18,9 @@ export function fill(part, html) {
   const unfolded = all('details').map(each => each.open && !each.querySelector('textarea'))
   part.innerHTML = html
   all('details').forEach((each, number) => (each.open = unfolded[number]))
-  if (focused >= 0) (all(FOCUSABLE)[focused] ?? part.closest('[tabindex]'))?.focus({ preventScroll: true })
+  for (const field of all('[data-draft]')) field.value = drafts.get(field.dataset.draft) ?? field.value
+  if (focused < 0) return
+  for (const place of [part.closest('[tabindex]'), all(FOCUSABLE)[focused]]) place?.focus({ preventScroll: true })
 }
 
 export async function open(name, id) {
@@ -45,8 +51,8 @@ export async function refreshFloating() {
   if (!floating.hidden) floating.lastElementChild.innerHTML = await view('feeling')
 }
 
-export function toggleFloating() {
-  floating.hidden = !floating.hidden
+export function toggleFloating(shows = floating.hidden) {
+  floating.hidden = !shows
   return refreshFloating()
 }
 

@@ -18,7 +18,8 @@ export class Lake extends Stage {
     const slider = element.querySelector('.slider input'), output = element.querySelector('output')
     slider.oninput = () => {
       this.days = Math.ceil(FURTHEST_DAYS * (slider.value / slider.max) ** 3)
-      slider.ariaValueText = output.value = this.days ? output.dataset.later.replace('#', this.days) : output.dataset.today
+      const [unit, count] = this.days < 730 ? ['days', this.days] : ['years', Math.round(this.days / 365)]
+      slider.ariaValueText = output.value = count ? output.dataset[unit].replace('#', count) : output.dataset.today
       this.reload().catch(complain)
     }
   }
@@ -58,6 +59,7 @@ export class Lake extends Stage {
       point.size = sizes[point.ring] * (0.55 + 0.45 * light) * (point.kind === 'message' ? 0.9 : 1.1)
       this.glow(pen, point, point.size, 0.33 + 0.67 * light)
     }
+    this.#layNames(pen)
     this.brightest = this.points.toSorted((first, second) => second.light - first.light).slice(0, TWINKLING)
   }
 
@@ -75,10 +77,9 @@ export class Lake extends Stage {
     const depth = (pen.fillStyle = pen.createRadialGradient(centre.x, centre.y, 0, centre.x, centre.y, 1.25 * radius))
     const shades = dark
       ? [[0, '#27495a'], [0.14, '#143750'], [0.45, '#0c2340'], [0.78, '#09172b'], [1, '#070d1600']]
-      : [[0, '#fffbe9'], [0.14, '#dff0ea'], [0.45, '#d6e9ea'], [0.78, '#e9f0ec'], [1, '#f6f4ee00']]
+      : [[0, '#fffbe9'], [0.14, '#d9efe8'], [0.45, '#c4e1e6'], [0.78, '#deecea'], [1, '#f6f4ee00']]
     for (const shade of shades) depth.addColorStop(...shade)
     pen.fillRect(0, 0, this.width, this.height)
-    Object.assign(pen, { font: `11px ${getComputedStyle(this.canvas).fontFamily}`, textAlign: 'center' })
     for (const [ring, [, outer]] of Object.entries(BANDS)) {
       const edge = (pen.fillStyle = pen.createRadialGradient(centre.x, centre.y, Math.max(radius * outer - 26, 0), centre.x, centre.y, radius * outer))
       edge.addColorStop(0, this.colour('message', 0))
@@ -87,8 +88,17 @@ export class Lake extends Stage {
       this.circle(pen, centre, radius * outer)
       pen.fill()
       pen.stroke()
-      pen.fillStyle = dark ? '#9db8cc' : '#4c6a73'
-      pen.fillText(this.element.querySelector(`[data-ring=${ring}]`).textContent, centre.x, centre.y - radius * outer + 13)
+    }
+  }
+
+  #layNames(pen) {
+    const font = `11px ${getComputedStyle(this.canvas).fontFamily}`
+    const [fillStyle, strokeStyle] = this.dark ? ['#b5cbdb', '#0c2340'] : ['#3c5860', '#dcecea']
+    Object.assign(pen, { font, fillStyle, strokeStyle, textAlign: 'center', lineWidth: 4, lineJoin: 'round' })
+    Object.assign(pen, { globalAlpha: 1, globalCompositeOperation: 'source-over' })
+    for (const [ring, [, outer]] of Object.entries(BANDS)) {
+      const name = this.element.querySelector(`[data-ring=${ring}]`).textContent
+      for (const way of ['strokeText', 'fillText']) pen[way](name, this.centre.x, this.centre.y - this.radius * outer + 4)
     }
   }
 

@@ -302,6 +302,7 @@ def _demo(result: Json) -> Parts:
         yield _text(f"> {turn['message']}")
         yield from _note(turn)
     yield _text("\nTo give DeepSeek Harness this memory: xinhu install dsh")
+    yield _text("To see a year of such a memory in the dashboard: xinhu ui --demo", "bold")
 
 
 _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
