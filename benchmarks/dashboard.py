@@ -16,6 +16,10 @@ from benchmarks.timing import Served, served
 
 _SIZES, _ROUNDS = (300, 100_000), 9
 _PICTURES = {"lake": "lake_points", "sea": "sea"}
+_AWAIT_PAINT = """() => new Promise(done => {
+  const look = () => document.querySelector('canvas[data-points]') ? done(performance.now()) : setTimeout(look, 1)
+  look()
+})"""
 
 
 def first_paint(browser: Browser, client: Served, view: str) -> float:
@@ -23,7 +27,7 @@ def first_paint(browser: Browser, client: Served, view: str) -> float:
     page, base = browser.new_page(), f"http://127.0.0.1:{client.connection.port}/"
     page.add_init_script(f"localStorage.setItem('xinhu token', {json.dumps(client.token)})")
     page.goto(f"{base}#{view}", wait_until="commit")
-    painted = page.wait_for_function("document.querySelector('canvas[data-points]') && performance.now()").json_value()
+    painted = page.evaluate(_AWAIT_PAINT)
     page.wait_for_selector("#scope select")
     page.close()
     return painted

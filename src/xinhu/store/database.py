@@ -21,6 +21,7 @@ _WAIT_SECONDS = 60
 _READER_WAIT_MILLISECONDS = 250
 _FILE = "xinhu.db"
 _DAMAGED = "The file is damaged. `xinhu restore` puts back a backup; they are in the home's `backups` folder."
+_CHECK = "Check its permissions and the free space."
 _ADVICE = {
     "SQLITE_FULL": "The disk is full. Free some space and try again; nothing stored earlier is lost.",
     "SQLITE_CORRUPT": _DAMAGED,
@@ -139,9 +140,13 @@ class Database:
             yield
         except Timeout as error:
             raise StoreError(f"{self.path} stayed locked. {_ADVICE['SQLITE_BUSY']}") from error
-        except (DBAPIError, OSError) as error:
-            cause = getattr(error, "orig", error)
-            advice = _ADVICE.get(getattr(cause, "sqlite_errorname", ""), "Check its permissions and the free space.")
+        except OSError as error:
+            # It may be another file's, such as an export that is written while a transaction is open.
+            what = error.filename or "A file"
+            raise StoreError(f"{what} cannot be used ({error.strerror or error}). {_CHECK}") from error
+        except DBAPIError as error:
+            cause = error.orig
+            advice = _ADVICE.get(getattr(cause, "sqlite_errorname", ""), _CHECK)
             failure = DamagedError if advice == _DAMAGED else StoreError
             raise failure(f"{self.path} cannot be used ({cause}). {advice}") from error
 
