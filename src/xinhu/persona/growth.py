@@ -44,7 +44,7 @@ TERMS: dict[Category, Terms] = {
     "portrait": Terms(0.7, 180, evidence.SELF_KNOWLEDGE, 300),
 }
 FADED_BELOW = 0.3
-_CITED = 12
+_CITED, _RINGS_A_WEEK = 12, 2
 _ALIKE, _MOST_ALTERED = 0.5, 0.2
 _BELIEFS_OF_A_PORTRAIT, _BETWEEN_PORTRAITS = 4, 7 * DAY
 
@@ -142,6 +142,8 @@ def _check_pace(
 ) -> None:
     if category == "tone" and present and SequenceMatcher(None, present[0].text, text).ratio() < 1 - _MOST_ALTERED:
         raise InputError(f"A revision may alter a fifth of the tone at most. It is now: {present[0].text}")
+    if category == "ring" and sum(to_microseconds(now) - item.at < 7 * DAY for item in present) >= _RINGS_A_WEEK:
+        raise InputError(f"At most {_RINGS_A_WEEK} rings grow in a week.")
     if category == "portrait":
         beliefs = [item for item in in_force(entries_of(connection, view), now) if item.extra.category == "belief"]
         if len(beliefs) < _BELIEFS_OF_A_PORTRAIT or (
