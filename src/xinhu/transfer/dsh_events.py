@@ -75,11 +75,11 @@ class Transcript:
         elif kind == "tool/result":
             result = _unwrap_result(event["data"]["message"])
             if call := self._open_calls.pop(result["toolCallId"], None):
-                self._keep(event, "tool", _describe_outcome(call, result))
+                self._keep(event, "tool", describe_outcome(call, result))
 
     def _keep(self, event: Event, role: Role, text: str) -> None:
         if text.strip():
-            text = _LONE_SURROGATE.sub("\ufffd", _bounded(text, MAX_TEXT_CHARS))
+            text = _LONE_SURROGATE.sub("\ufffd", bounded(text, MAX_TEXT_CHARS))
             at = _EPOCH + timedelta(milliseconds=event["time"])
             self.messages.append(Message(ref=str(event["seq"]), session=self.session, role=role, text=text, at=at))
 
@@ -112,8 +112,8 @@ def _unwrap_result(message: Event) -> Event:
     return result
 
 
-def _describe_outcome(call: Event, result: Event) -> str:
-    output = _bounded(_text_of(result["content"]), _MAX_OUTPUT_CHARS).strip()
+def describe_outcome(call: Event, result: Event) -> str:
+    output = bounded(_text_of(result["content"]), _MAX_OUTPUT_CHARS).strip()
     exit_code = _EXIT_CODE.search(output)
     failed = result.get("isError") or (exit_code is not None and exit_code[1] != "0")
     outcome = f"{call['name']}({_short_arguments(call['arguments'])}) → {'failed' if failed else 'ok'}"
@@ -122,16 +122,16 @@ def _describe_outcome(call: Event, result: Event) -> str:
 
 def _short_arguments(encoded: str) -> str:
     try:
-        pairs = [f"{name}={_bounded(str(value), _OPENING_CHARS)}" for name, value in json.loads(encoded).items()]
+        pairs = [f"{name}={bounded(str(value), _OPENING_CHARS)}" for name, value in json.loads(encoded).items()]
     except (AttributeError, RecursionError, ValueError):
         # A model may write arguments that are not an object, or not JSON.
-        pairs = [_bounded(encoded, _OPENING_CHARS)]
+        pairs = [bounded(encoded, _OPENING_CHARS)]
     # Redaction comes before the cut, because it would not know half of a key.
     shown = ", ".join(" ".join(redact(pair).split()) for pair in pairs)
     return shown if len(shown) <= _ARGUMENT_CHARS else shown[:_ARGUMENT_CHARS] + "…"
 
 
-def _bounded(text: str, limit: int) -> str:
+def bounded(text: str, limit: int) -> str:
     """Of an oversized text keep whole opening lines, and stop before a secret that spans several."""
     if len(text) <= limit:
         return text

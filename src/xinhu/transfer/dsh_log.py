@@ -46,14 +46,14 @@ def find_logs(path: Path) -> list[Path]:
 
 def is_log(path: Path) -> bool:
     try:
-        with closing(_records(path)) as records:
+        with closing(read_records(path)) as records:
             return _is_header(next(records, (0, {}))[1])
     except InputError:
         return False
 
 
 def read_log(path: Path) -> DshSession:
-    with closing(_records(path)) as records:
+    with closing(read_records(path)) as records:
         header = _checked_header(path, *next(records, (1, {})))
         if header.get("origin") == "subagent":
             return DshSession(header["id"], header["cwd"], [])
@@ -89,7 +89,7 @@ def _checked_header(path: Path, number: int, record: Event) -> Event:
     raise InputError(f"{path}, line {number}: {problem}")
 
 
-def _records(path: Path) -> Generator[tuple[int, Event], None, None]:
+def read_records(path: Path) -> Generator[tuple[int, Event], None, None]:
     number = 0
     try:
         with path.open("rb") as file, _decompressed(file) as lines:
