@@ -1,10 +1,9 @@
 """A real browser for tests: `from tests.browser import browser`."""
 
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
+
+from tests.support import program
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _QUIET = (
@@ -21,10 +20,8 @@ _QUIET = (
 # later tests, and so would the next module's own copy of this fixture.
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, _NAMES)), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    executable = program(*_NAMES)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        chromium = playwright.chromium.launch(executable_path=executable, args=_QUIET)
         yield chromium
         chromium.close()

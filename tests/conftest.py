@@ -31,6 +31,9 @@ def home(tmp_path, monkeypatch):
     home = tmp_path.resolve() / "home"
     monkeypatch.setenv("XINHU_HOME", str(home))
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     monkeypatch.setenv("LANG", "C.UTF-8")
     yield home
     service.stop(home)

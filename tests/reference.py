@@ -18,6 +18,7 @@ def _choices(kind):
 def _entry(operation):
     command, route = f"`xinhu {operation.command or operation.name}`", f"`POST /api/{operation.name}`"
     ways = {"terminal": command, "http": route, "model": f"`{operation.name}`"}
+    ways["mcp"] = f"`{operation.name}` (MCP without hooks)"
     lines = [f"### {', '.join(way for caller, way in ways.items() if caller in operation.callers)}", ""]
     lines += [" ".join(operation.description.split()), ""]
     for item in operation.parameters:
@@ -37,7 +38,8 @@ def render():
         "# Reference",
         "Generated from the code. On the command line a required argument is positional, and any other is a flag:\n"
         "`all_workspaces` is `--all-workspaces`. Where they apply, commands also take `--mind`, `--workspace`,\n"
-        "`--session` and `--json`. `xinhu serve` is described under [Interfaces](interfaces.md#http).",
+        "`--session` and `--json`. `xinhu serve` is described under [Interfaces](interfaces.md#http), and\n"
+        "`xinhu mcp` and `xinhu hook` under [Other hosts](hosts.md).",
         *(part for title, entries in sections.items() for part in (f"## {title}", *entries)),
         "## Settings",
         "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *settings]),

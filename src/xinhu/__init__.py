@@ -1,8 +1,9 @@
 """One local mind for a person's AI agents."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+# A process that is started for every prompt cannot afford to load `typing`, let alone the engine.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from xinhu.errors import XinhuError
     from xinhu.mind import Mind
@@ -13,8 +14,7 @@ __all__ = ["Context", "Hit", "Memory", "Message", "Mind", "Option", "Recall", "X
 _MODULES = {"Mind": "xinhu.mind", "XinhuError": "xinhu.errors"}
 
 
-def __getattr__(name: str) -> Any:
-    # Lazy, because a process started for every prompt cannot afford to load the engine.
+def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'xinhu' has no attribute {name!r}")
     return getattr(import_module(_MODULES.get(name, "xinhu.values")), name)

@@ -247,7 +247,7 @@ class Mind:
             turns.record(self.engine.database, turn, opening, said)
         return Context(opening.stable, said.note, said.hits, ready.troubles + opening.problems)
 
-    def stable(self, session: str) -> str:
+    def stable(self, session: str, *, expires: float = math.inf) -> str:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
         # An edited rule belongs in the stable text, but a session does not wait while a large mirror is built.
         if self.engine.keeper.mirror.is_free_within(_MIRROR_WAIT_SECONDS):
@@ -255,7 +255,8 @@ class Mind:
         place = self.place(session, create=True)
         turn = self.turn(place, session)
         opening = self._open(place, turn, self.engine.encoder())
-        turns.record(self.engine.database, turn, opening, turns.Said())
+        if time.time() < expires:
+            turns.record(self.engine.database, turn, opening, turns.Said())
         return opening.stable
 
     def stable_problems(self) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 StrPath = str | os.PathLike[str]
+ADDRESS_FILE = "service.json"
 
 
 def find_home(home: StrPath | None = None) -> Path:

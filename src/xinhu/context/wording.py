@@ -3,7 +3,7 @@
 import json
 import re
 from datetime import tzinfo
-from typing import Any
+from typing import Any, get_args
 
 from xinhu.language.passages import sentences
 from xinhu.language.wordlists import load
@@ -64,3 +64,10 @@ def frame(lines: list[str]) -> str:
 
 def quoted(text: str, limit: int) -> str:
     return json.dumps(one_line(text, limit), ensure_ascii=False)
+
+
+def without_guide(stable: str) -> str:
+    """For a host that captures nothing, and has a guide of its own."""
+    for language in get_args(Language):
+        stable = stable.removeprefix(phrases(language)["guide"])
+    return stable.strip()

@@ -4,8 +4,6 @@ import http.client
 import json
 import os
 import signal
-import subprocess
-import sys
 import time
 import zlib
 from contextlib import closing, suppress
@@ -17,9 +15,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from xinhu.errors import InputError, NotFoundError, ServiceError
-from xinhu.paths import make_private_folder
+from xinhu.hosts.detached import start_detached
+from xinhu.paths import ADDRESS_FILE, make_private_folder
 
-ADDRESS_FILE = "service.json"
 LOG_FILE = "service.log"
 _START_SECONDS = 60
 _PATIENCE_SECONDS = 5
@@ -32,6 +30,21 @@ class Address:
     token: str
     pid: int
     version: str
+
+
+class Lease:
+    """The service lives at least until this is closed, or its process ends."""
+
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._connection = http.client.HTTPConnection("127.0.0.1", address.port, timeout=_PATIENCE_SECONDS)
+        try:
+            self._connection.request("GET", "/lease", headers={"Authorization": f"Bearer {address.token}"})
+        except OSError as error:
+            raise ServiceError(f"The service does not answer ({error}). `xinhu stop` ends it.") from error
+
+    def close(self) -> None:
+        self._connection.close()
 
 
 @cache
@@ -137,17 +150,7 @@ def _start(home: Path) -> Address:
     log.touch(mode=0o600)
     with log.open("ab") as output:
         start = output.tell()
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", "xinhu.surfaces.http"],
-            env=os.environ | {"XINHU_HOME": str(home)},
-            cwd=home,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)
-            | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        process = start_detached("xinhu.surfaces.http", home, output=output)
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         exited = process.poll() is not None

@@ -81,6 +81,13 @@ def store_messages(database: Database, place: Place, messages: Sequence[Message]
     return results
 
 
+def has_heard(database: Database, view: View, session: str, ref: str) -> bool:
+    """True also of a message that left only a tombstone."""
+    with database.read() as connection:
+        rows = connection.execute(_AT_COORDINATES, {"session": session, "refs": [ref]}).all()
+    return any(view.holds(row.mind_key, row.workspace_key) for row in rows)
+
+
 def _row(message: Message) -> dict[str, Any]:
     text = clean(message.text, message.session)
     if message.role == "tool" and len(text) > _OUTCOME_HEAD + _OUTCOME_TAIL:

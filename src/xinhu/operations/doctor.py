@@ -22,6 +22,7 @@ class Diagnosis:
 @operation(PERSON, in_process=True)
 def doctor(call: Call) -> Diagnosis:
     """Check the home, the model, the service and the hosts."""
+    from xinhu.hosts.agents import install as agents
     from xinhu.hosts.dsh import install as dsh
 
     home, checks = find_home(), []
@@ -32,6 +33,7 @@ def doctor(call: Call) -> Diagnosis:
     except XinhuError as error:
         checks.append(Check("home", False, f"{home} cannot be opened.", str(error)))
     checks += [_service(home), *dsh.check(home)]
+    checks += (check for name in ("claude-code", "codex") for check in agents.check(home, agents.agent_named(name)))
     return Diagnosis(all(check.ok for check in checks), checks)
 
 

@@ -72,7 +72,7 @@ def mind_persona(
     return Done(f"Kept as [{entry.id}].{waits}")
 
 
-@operation(MODEL)
+@operation(MODEL, effect="reads")
 def mind_judge(
     call: Call,
     question: Annotated[str, "What to decide."],

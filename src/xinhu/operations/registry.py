@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from xinhu.mind import Mind
     from xinhu.store.feed import View
 
-Caller = Literal["terminal", "http", "model"]
+Caller = Literal["terminal", "http", "model", "mcp"]
 PERSON: frozenset[Caller] = frozenset({"terminal", "http"})
 TERMINAL: frozenset[Caller] = frozenset({"terminal"})
 HOST: frozenset[Caller] = frozenset({"http"})
 MODEL: frozenset[Caller] = frozenset({"model"})
+MCP: frozenset[Caller] = frozenset({"mcp"})
 
 # Said of a call rather than to the operation. A model cannot set them.
 SCOPE = {
@@ -95,6 +96,8 @@ class Operation:
     """Optional parameters that the command line takes without a flag."""
     approval: dict[str, list[str]] = field(default_factory=dict)
     """Values of a tool's arguments that need the human's approval."""
+    effect: Literal["reads", "adds", "changes", "reaches out"] = "adds"
+    """The most that a tool may do."""
 
     @property
     def name(self) -> str:

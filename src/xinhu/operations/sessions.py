@@ -43,7 +43,7 @@ def open_session(
         inherit_view(call.engine.database, mind.turn(mind.place(session, create=True), session), parent)
     stable = mind.stable(session)
     call.engine.await_encoder(_ENCODER_WAIT_SECONDS)
-    return OpenSession(present=True, stable=stable, tools=offered_tools(call))
+    return OpenSession(present=True, stable=stable, tools=offered_tools(call.engine.settings_file.current))
 
 
 @operation(PERSON)

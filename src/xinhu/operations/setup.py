@@ -11,7 +11,8 @@ from xinhu.errors import EncoderError, InputError
 from xinhu.operations.registry import TERMINAL, Call, Done, operation
 from xinhu.paths import find_home
 
-Host = Annotated[Literal["dsh"], "dsh is DeepSeek Harness."]
+Host = Annotated[Literal["dsh", "claude-code", "codex"], "dsh is DeepSeek Harness."]
+_TITLES = {"dsh": "DeepSeek Harness", "claude-code": "Claude Code", "codex": "Codex"}
 DshHome = Annotated[Path | None, "DSH's home. By default DSH_HOME, else ~/.dsh."]
 
 
@@ -37,10 +38,12 @@ def install(
     dsh_home: DshHome = None,
 ) -> Done:
     """Add Xinhu to a host, and fetch the model."""
+    from xinhu.hosts.agents import install as agents
     from xinhu.hosts.dsh import install as dsh
 
-    settings_file = call.engine.settings_file
-    patch = dsh.install(call.engine.home, dsh_home)
+    _require_dsh(host, dsh_home)
+    settings_file, home = call.engine.settings_file, call.engine.home
+    files = [dsh.install(home, dsh_home)] if host == "dsh" else agents.install(home, agents.agent_named(host))
     if presence is None and call.confirm and "presence" not in settings_file.current.model_fields_set:
         presence = (
             "everywhere"
@@ -57,26 +60,36 @@ def install(
     except EncoderError as error:
         model = f"Until there is a model, recall works by words only. {error}"
     claimed = settings_file.current.presence == "claimed"
+    typed = "/xinhu" if host == "dsh" else "xinhu"
     lines = [
-        f"Xinhu is registered in {patch}.",
-        "It acts only where you type `/xinhu claim`."
+        f"Xinhu is registered in {' and '.join(map(str, files))}.",
+        f"It acts only where you type `{typed} claim`."
         if claimed
-        else "It remembers in every workspace; `/xinhu off` pauses a session.",
+        else f"It remembers in every workspace; typing `{typed} off` pauses a session.",
         model,
         f"Memories stay in {call.engine.home}. What is recalled goes, with the prompt, to the host's model provider.",
-        "Restart DeepSeek Harness to start using it.",
+        f"Restart {_TITLES[host]} to start using it.",
     ]
+    if host == "codex":
+        lines.append("Then type `/hooks` there and trust Xinhu's four hooks. Codex skips them until you do.")
     return Done("\n".join(lines))
 
 
 @operation(TERMINAL, scoped=False)
 def uninstall(call: Call, host: Host, dsh_home: DshHome = None) -> Done:
     """Remove Xinhu from a host. The memories stay."""
+    from xinhu.hosts.agents import install as agents
     from xinhu.hosts.dsh import install as dsh
 
-    removed = dsh.uninstall(dsh_home)
-    outcome = "Removed; restart DeepSeek Harness." if removed else "Xinhu was not installed in DeepSeek Harness."
+    _require_dsh(host, dsh_home)
+    removed = dsh.uninstall(dsh_home) if host == "dsh" else agents.uninstall(agents.agent_named(host))
+    outcome = f"Removed; restart {_TITLES[host]}." if removed else f"Xinhu was not installed in {_TITLES[host]}."
     return Done(f"{outcome} The memories are still in {find_home()}.")
+
+
+def _require_dsh(host: str, dsh_home: Path | None) -> None:
+    if dsh_home and host != "dsh":
+        raise InputError("`--dsh-home` is for dsh. CLAUDE_CONFIG_DIR and CODEX_HOME move the other hosts' folders.")
 
 
 @operation(TERMINAL, command="model fetch", scoped=False)

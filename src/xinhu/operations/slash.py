@@ -1,5 +1,6 @@
 """`/xinhu` in a host's chat box: the person's own line to the operations, with no model in between."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from xinhu.operations.registry import HOST, Call, Done, operation
 from xinhu.values import STANDING_KINDS, Hit, Injection, Memory
 
 _LINE_CHARS = 200
+_ID = re.compile(r"\[?[a-z0-9]{12}\]?")
 
 
 def _listed(items: Iterable[Hit | Memory | Injection], heading: str = "", otherwise: str = "Nothing.") -> str:
@@ -78,6 +80,12 @@ _COMMANDS: dict[str, Callable[[Call, str], str]] = {
     "sleep": lambda call, _: _listed(reflecting.sleep(call).insights, "Slept. New insights:", "Slept."),
     "approve ID": lambda call, id: _listed([memories.approve(call, id)], "Approved:"),
 }
+
+
+def is_short_command(line: str) -> bool:
+    """A bare command, or one with an id: no sentence about Xinhu looks like that."""
+    word, *rest = line.lower().split()
+    return word in _COMMANDS if not rest else f"{word} ID" in _COMMANDS and bool(_ID.fullmatch(" ".join(rest)))
 
 
 @operation(HOST)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from xinhu.errors import InputError
 from xinhu.operations import finding
-from xinhu.operations.registry import HOST, MODEL, OPERATIONS, Call, Done, operation
+from xinhu.operations.registry import HOST, MCP, MODEL, OPERATIONS, Call, Done, Operation, operation
 from xinhu.values import Details, Hit, Memory, Mode, Recall, Scope, Verdict, WrittenKind
 
 if TYPE_CHECKING:
     from xinhu.memory.writing import Draft
+    from xinhu.settings import Settings
 
 _MOST_HITS = 20
 _HIT_CHARS = 600
@@ -24,15 +25,19 @@ class Tool:
     approval: dict[str, list[str]]
 
 
-def offered_tools(call: Call) -> list[Tool]:
+def offered_tools(settings: "Settings", *, with_context: bool = False) -> list[Tool]:
     from xinhu.operations.schemas import tool_parameters
 
-    with_mind_tools = call.engine.settings_file.current.mind_tools
+    callers = MODEL | MCP if with_context else MODEL
     return [
         Tool(item.name, " ".join(item.description.split()), tool_parameters(item), item.approval)
         for item in OPERATIONS.values()
-        if "model" in item.callers and (with_mind_tools or not item.name.startswith("mind_"))
+        if item.callers & callers and _is_on(item, settings)
     ]
+
+
+def _is_on(tool: Operation, settings: "Settings") -> bool:
+    return settings.mind_tools or not tool.name.startswith("mind_")
 
 
 @operation(HOST)
@@ -42,12 +47,18 @@ def call_tool(
     arguments: Annotated[Any, "The model's arguments, unchecked."],
 ) -> Done:
     """Run a tool for a session's model, which cannot choose the workspace or the mind."""
-    from xinhu.operations.schemas import find, validate
+    from xinhu.operations.schemas import find
 
-    tool, place = find(name, "model"), call.mind.place(call.require_session())
+    return run_tool(call, find(name, "model"), arguments)
+
+
+def run_tool(call: Call, tool: Operation, arguments: object) -> Done:
+    from xinhu.operations.schemas import validate
+
+    place = call.mind.place(call.require_session())
     if place.absence or place.paused:
         raise InputError(f"Memory is off: {place.absence or 'the user has paused it for this session'}.")
-    if name.startswith("mind_") and not call.engine.settings_file.current.mind_tools:
+    if not _is_on(tool, call.engine.settings_file.current):
         raise InputError("The user has switched this tool off.")
     result: Done = tool.function(call, **validate(tool, arguments, with_scope=False))
     return result
@@ -143,7 +154,7 @@ def memory_write(
     return Done(f"Saved [{memory.id}] as a {memory.scope} {memory.kind}: {one_line(memory.text, _HIT_CHARS)}")
 
 
-@operation(MODEL)
+@operation(MODEL, effect="changes")
 def memory_revise(
     call: Call,
     action: Annotated[

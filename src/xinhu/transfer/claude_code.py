@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +68,21 @@ def read_transcript(path: Path) -> Transcript:
     return reader.transcript
 
 
+def read_turn(path: Path, prompt_id: str) -> list[Message]:
+    """From that prompt on, less its reply. The earlier lines of a long session are searched, not parsed."""
+    reader, wanted = _Reader(), prompt_id.encode()
+    try:
+        with path.open("rb") as file:
+            for line in dropwhile(lambda line: wanted not in line, file):
+                # The last one may be half written.
+                if line.endswith(b"\n") and line.strip():
+                    reader.add(json.loads(line))
+    except (AttributeError, KeyError, OSError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as a transcript ({type(error).__name__})") from error
+    reader.end_turn()
+    return [message for message in reader.transcript.messages if message.ref != f"{prompt_id}.reply"]
+
+
 def own_words(prompt: str) -> str:
     """What a person typed of a prompt: nothing, if Claude Code made it."""
     text = _INJECTED.sub("", prompt).strip()
@@ -87,7 +102,7 @@ class _Reader:
         self.transcript = Transcript("", "")
         self._turn: str | None = None
         self._reply: int | None = None
-        self._answers_switch = False
+        self._answers_switch = self._inherited = False
         self._refs: set[str] = set()
         self._open_calls: dict[str, tuple[str, Line]] = {}
 
@@ -116,6 +131,9 @@ class _Reader:
 
     def _follow_user(self, line: Line) -> None:
         ref = line.get("promptId") or line["uuid"]
+        if "turnPromptId" in line:
+            # A fork copies its parent's lines under its own ids, and only this one gives them away.
+            self._inherited = line["turnPromptId"] != ref
         if ref != self._turn and (line.get("promptId") or not (line.get("isMeta") or line.get("isCompactSummary"))):
             self.end_turn()
             self._turn, self._answers_switch = ref, False
@@ -155,7 +173,7 @@ class _Reader:
                 self._keep(line, "tool", outcome, ref)
 
     def _keep(self, line: Line, role: Role, text: str, ref: str) -> bool:
-        if not text.strip() or self.transcript.paused or line.get("forkedFrom") or ref in self._refs:
+        if not text.strip() or self.transcript.paused or self._inherited or line.get("forkedFrom") or ref in self._refs:
             return False
         self._refs.add(ref)
         text, at = storable(bounded(text.strip(), MAX_TEXT_CHARS)), datetime.fromisoformat(line["timestamp"])

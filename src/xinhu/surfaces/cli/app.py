@@ -4,6 +4,7 @@ import inspect
 import io
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -36,7 +37,8 @@ def build_app() -> typer.Typer:
             groups.get(group, app).command(name, help=operation.description)(_command(operation))
     for name, commands in groups.items():
         app.add_typer(commands, name=name)
-    app.command("serve")(_serve)
+    for name, command in (("serve", _serve), ("mcp", _mcp), ("hook", _hook)):
+        app.command(name)(command)
     app.callback()(_options)
     return app
 
@@ -55,7 +57,33 @@ def _options(
     """Xinhu (心湖): one mind for your AI agents."""
 
 
-def _serve(port: Annotated[int, typer.Option(help="0 takes any free port.")] = 0) -> None:
+def _mcp(
+    mind: Annotated[str | None, typer.Option(help=SCOPE["mind"])] = None,
+    workspace: Annotated[Path | None, typer.Option(help=SCOPE["workspace"])] = None,
+    hooked: Annotated[bool, typer.Option("--hooked", help="The host also runs `xinhu hook`.")] = False,
+) -> None:
+    """Be an MCP server on standard input and output."""
+    from xinhu.surfaces.mcp.stdio import serve
+
+    serve(find_home(), mind, workspace, hooked=hooked)
+
+
+def _hook(
+    host: Annotated[str, typer.Argument(help="claude-code or codex.")],
+    home: Annotated[Path | None, typer.Option(help="Xinhu's home.")] = None,
+) -> None:
+    """Answer one event of a host, read from standard input. `xinhu install` sets this up."""
+    from xinhu.surfaces.hook import run
+
+    run([host, "--home", str(find_home(home))])
+
+
+def _serve(
+    port: Annotated[int, typer.Option(help="0 takes any free port.")] = 0,
+    keep_token: Annotated[
+        bool, typer.Option("--keep-token", help="Use the same token each time, from service.token in the home.")
+    ] = False,
+) -> None:
     """Run the service in the foreground."""
     from xinhu.surfaces.http.server import serve
 
@@ -64,6 +92,7 @@ def _serve(port: Annotated[int, typer.Option(help="0 takes any free port.")] = 0
         home,
         port,
         on_demand=False,
+        keep_token=keep_token,
         announce=lambda address: print(f"Serving {home} on 127.0.0.1:{address.port}", flush=True),
     )
 

@@ -11,6 +11,7 @@ from xinhu.surfaces.http.answering import Answerer, as_json, perform, read_json
 from xinhu.surfaces.http.dashboard import Dashboard
 from xinhu.surfaces.http.guard import refusal
 from xinhu.surfaces.http.lifetime import Lifetime
+from xinhu.surfaces.http.mcp import McpRoute
 from xinhu.surfaces.http.openapi import describe_api
 
 
@@ -34,6 +35,7 @@ def build_app(engine: Engine, lifetime: Lifetime, token: str) -> Starlette:
         Route("/api/shutdown", shutdown, methods=["POST"]),
         *Dashboard(engine, answerer, token).routes,
         Route("/api/{name}", operate, methods=["POST"]),
+        Route("/mcp", McpRoute(engine, answerer)),
         Route("/lease", lifetime, methods=["GET"]),
         Route("/openapi.json", lambda _request: JSONResponse(describe_api())),
     ]

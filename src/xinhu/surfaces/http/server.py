@@ -5,6 +5,7 @@ import gc
 import json
 import logging
 import os
+import re
 import secrets
 import socket
 from collections.abc import Callable
@@ -15,15 +16,20 @@ from pathlib import Path
 from filelock import Timeout
 
 from xinhu.errors import ServiceError
-from xinhu.hosts.service import ADDRESS_FILE, Address, service_lock, version
-from xinhu.paths import make_private_folder, write_private
+from xinhu.hosts.service import Address, service_lock, version
+from xinhu.paths import ADDRESS_FILE, make_private_folder, write_private
 
 # Clients take the lock for an instant to learn whether a service has it.
 _LOCK_WAIT_SECONDS = 1
 
 
 def serve(
-    home: Path, port: int, *, on_demand: bool, announce: Callable[[Address], None] = lambda _address: None
+    home: Path,
+    port: int,
+    *,
+    on_demand: bool,
+    keep_token: bool = False,
+    announce: Callable[[Address], None] = lambda _address: None,
 ) -> None:
     """Serve until stopped or, if started `on_demand`, until no host has needed it for a while."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
@@ -35,10 +41,22 @@ def serve(
         try:
             (home / ADDRESS_FILE).unlink(missing_ok=True)
             with _listen(port) as listener:
-                address = Address(listener.getsockname()[1], secrets.token_urlsafe(32), os.getpid(), version())
+                token = _kept_token(home) if keep_token else secrets.token_urlsafe(32)
+                address = Address(listener.getsockname()[1], token, os.getpid(), version())
                 asyncio.run(_run(home, listener, address, on_demand, announce))
         finally:
             (home / ADDRESS_FILE).unlink(missing_ok=True)
+
+
+def _kept_token(home: Path) -> str:
+    file = home / "service.token"
+    if not file.exists():
+        write_private(file, secrets.token_urlsafe(32))
+    if not re.fullmatch(
+        r"[\w-]{32,}", token := file.read_text(encoding="utf-8-sig", errors="replace").strip(), re.ASCII
+    ):
+        raise ServiceError(f"{file} does not hold a token of 32 or more letters and digits. Delete it for a new one.")
+    return token
 
 
 def _listen(port: int) -> socket.socket:

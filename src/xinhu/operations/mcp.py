@@ -1,0 +1,45 @@
+"""What an MCP client's calls become. With hooks, they belong to the hooks' session; without, nothing is captured."""
+
+import secrets
+from dataclasses import replace
+from typing import Annotated, Any
+
+from xinhu.errors import InputError
+from xinhu.operations import hooks, tools
+from xinhu.operations.registry import HOST, MCP, Call, Done, operation
+
+_CONVERSATION = "mcp chat "
+
+
+@operation(MCP)
+def memory_context(
+    call: Call,
+    message: Annotated[str, "The user's new message, word for word."],
+    conversation: Annotated[str, "The id that this conversation's first call returned. Leave it out at first."] = "",
+) -> Done:
+    """Call before answering each message. The first call gives the user's standing rules and your persona; every call
+    gives the reminders and memories that bear on the message."""
+    from xinhu.context.wording import without_guide
+
+    # One server outlives many conversations, and what an earlier one was shown is not in this one's view.
+    handle = conversation.strip() or secrets.token_hex(4)
+    stable, told = hooks.news(replace(call, session=f"{_CONVERSATION}{handle}"), message)
+    heading = "" if conversation else f"conversation: {handle}"
+    parts = heading, without_guide(stable), told.note or "Nothing remembered bears on this message.", *told.degraded
+    return Done("\n\n".join(filter(None, parts)))
+
+
+@operation(HOST)
+def mcp_call(
+    call: Call,
+    name: Annotated[str, "The tool's name."],
+    arguments: Annotated[Any, "The model's arguments, unchecked."],
+    use: Annotated[str, "The host's id of this use of a tool."] = "",
+) -> Done:
+    """Run a tool for an MCP client, which has no way to show that the user approved."""
+    from xinhu.operations.schemas import find
+
+    tool = find(name, "mcp" if name == memory_context.__name__ else "model")
+    if isinstance(arguments, dict) and any(arguments.get(key) in values for key, values in tool.approval.items()):
+        raise InputError("Only the user can do this here, in a terminal or the dashboard: `xinhu --help`, `xinhu ui`.")
+    return tools.run_tool(hooks.caller_of(call, use), tool, arguments)
