@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     add_homes_option(parser)
     options = parser.parse_args()
-    prompts = corpus.questions(options.data)[:_ROUNDS]
+    prompts = corpus.queries(options.data)[:_ROUNDS]
     print("| Memories | The floor | A prompt's hook | Ratio |\n|---|---|---|---|")
     with homes_folder(options.homes) as homes:
         for size in _SIZES:

@@ -15,6 +15,7 @@ FACT, QUESTION = "Our staging database runs on port 6543", "Which port does the 
 CODEX_SETTINGS = """model = "stand-in"
 model_provider = "loopback"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 0
 analytics.enabled = false
 features = {{ plugins = false, apps = false }}
 model_providers.loopback = {{ name = "loopback", base_url = "{url}/v1", wire_api = "responses" }}
