@@ -35,6 +35,7 @@ from xinhu.store import directory, feed, records
 from xinhu.store.database import Database, ReplacedError
 from xinhu.store.feed import View
 from xinhu.store.tables import memories
+from xinhu.transfer.following import Follower
 from xinhu.transfer.keeper import Keeper
 from xinhu.values import Slept
 from xinhu.worker import RETRY_SECONDS, Worker
@@ -56,7 +57,7 @@ class Engine:
     """In a library or command, the caller's thread loads the encoder and makes vectors before a call returns.
 
     In the service (`background`), a thread of its own does both, digests and sleeps, and no request waits for it.
-    A second one tends the mirror and makes the daily backup.
+    A second one follows meow-memory, tends the mirror and makes the daily backup.
     """
 
     def __init__(
@@ -72,11 +73,13 @@ class Engine:
         self._worker = Worker(self._one_round, self._closing) if background else None
         self._chores = Worker(self._do_chores, self._closing) if background else None
         self.keeper = self.database.copies = Keeper(self.home, self.database, self.settings_file)
+        self._follower = Follower(self.database, self.settings_file)
         finish_erasing(self.database)
         if self._worker and self._chores:
             self._worker.start()
             self._chores.start()
         else:
+            self._follower.catch_up()
             self.tend_mirror()
 
     @property
@@ -203,6 +206,7 @@ class Engine:
 
     def sleep(self, view: View, now: datetime) -> Slept:
         llm, bench = self.settings_file.current.llm, self.bench(view)
+        self._follower.catch_up()
         if encoder := self.encoder():
             self._work_off_backlog(encoder)
         slept = night.sleep(bench, now, with_jobs=llm.enabled)
@@ -264,7 +268,7 @@ class Engine:
     def troubles(self, encoder: Encoder | None, unencoded: int) -> list[str]:
         """A sentence for each thing that keeps recall from its best."""
         found = [self.settings_file.problem] if self.settings_file.problem else []
-        found += self.keeper.problems[:1]
+        found += self.keeper.problems[:1] + self._follower.problems[:1]
         if encoder is None:
             reason = self._loader.problem(self.settings_file.current.encoder_in_use)
             found.append(f"Recall is by words only. {reason}")
@@ -288,6 +292,8 @@ class Engine:
         # Resting here, deaf to being woken, keeps a stream of requests from paying for a wake each.
         if self._closing.wait(self.keeper.seconds_of_rest()):
             return None
+        if self._follower.catch_up() and self._worker:
+            self._worker.wake()
         self.tend_mirror()
         return self.keeper.back_up_when_due()
 

@@ -79,6 +79,7 @@ class Settings(BaseSettings):
     mirror: bool = Field(
         True, description="Keep all but messages as Markdown in the home's `mirror`, and take edits back."
     )
+    follow_meow: bool = Field(True, description="Keep up, read-only, with a workspace's `.dsh-meow/memory.db`.")
     backup_days: int = Field(14, ge=0, le=3650, description="How long daily backups are kept. 0 makes none.")
     encoder: EncoderSettings = EncoderSettings()
     feeling: FeelingSettings = FeelingSettings()

@@ -207,15 +207,41 @@ def _removal(removal: Json) -> Parts:
 
 
 def _imported(result: Json) -> Parts:
+    if result["found"] is not None:
+        yield from _importable(result["found"])
+        return
     extras = {
+        "had changed in the source": result["updated"],
         "were already there": result["already_there"],
         "were empty, off the record or erased": result["not_kept"],
         "logs were unchanged": result["unchanged_files"],
     }
-    added = f"Added {result['added']:,} {result['unit']}"
+    added = f"{'Would add' if result['dry_run'] else 'Added'} {result['added']:,} {result['unit'] or 'memories'}"
     yield _text("; ".join([added, *(f"{count:,} {what}" for what, count in extras.items() if count)]) + ".")
+    if landings := result["landings"]:
+        rows = (
+            (item["source"], f"{item['added']:,}", item["mind"], item["workspace"] or "global") for item in landings
+        )
+        yield _table(("from", "new", "mind", "workspace"), rows)
+    notes = {
+        f"Rules and profile facts put in force: {result['in_force']:,}.": result["in_force"],
+        f"Waiting for your approval in `xinhu review`: {result['waiting']:,}.": result["waiting"],
+        f"Personas, in use only after `xinhu card activate NAME`: {', '.join(result['cards'])}.": result["cards"],
+    }
+    yield from map(_text, [*(note for note, applies in notes.items() if applies), *result["advice"]])
     for reason in result["skipped"]:
         yield _text(f"Skipped {reason}", "yellow")
+    if result["dry_run"]:
+        yield _text("This was a dry run: nothing was imported.", "dim")
+
+
+def _importable(found: list[Json]) -> Parts:
+    for item in found:
+        yield _text(f"{item['source']}\n  {item['command']}")
+    advice = (
+        "Add --dry-run to see what one would bring." if found else "Nothing to import was found in the usual places."
+    )
+    yield _text(f"{advice} Any file or folder can be named: `xinhu import PATH`.", "dim")
 
 
 def _backups(result: Json) -> Parts:
