@@ -156,7 +156,7 @@ def cerebrum(root, project):
     episodes = episode("ep_1", "The migration failed on a lock"), episode("ep_2", "A slip of the tongue")
     put(
         folder / "episodes.jsonl",
-        [*episodes, episode("ep_3", "Locks cause most failures", kind="semantic", schema=True)],
+        [*episodes, episode("ep_3", "Locks cause most failures", kind="Semantic ", schema=True)],
     )
     put(folder / "reviews.jsonl", [{"id": "ep_1", "at": THEN + DAY, "S": 21.5, "last": THEN + DAY, "n": 2}])
     put(folder / "forgot.jsonl", [{"id": "ep_2", "summary": "A slip", "at": THEN}])

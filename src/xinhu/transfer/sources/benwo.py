@@ -11,7 +11,7 @@ from pydantic import Field
 from xinhu.errors import InputError
 from xinhu.memory.retention import HALF_LIFE_PER_STABILITY
 from xinhu.transfer.sources.neutral import Card, Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Moment, Reading, Row, Words, json_of, paragraphs, text_of
+from xinhu.transfer.sources.reading import Label, Moment, Reading, Row, Words, json_of, paragraphs, text_of
 from xinhu.values import Kind, Outcome
 
 NAME = "benwo"
@@ -43,13 +43,13 @@ class _Page(Row):
     body: str = ""
     name: str = Field("", alias="名")
     aliases: Words = Field([], alias="别名")
-    kind: str = Field("", alias="类型")
+    kind: Label = Field("", alias="类型")
     strength: float = Field(_NEW_STRENGTH, alias="强度")
     importance: float = Field(3, alias="重要度")
     at: Moment = Field(None, alias="首次")
     settled: Moment = Field(None, alias="上次")
     uses: int = Field(0, alias="提起")
-    state: str = Field("active", alias="状态")
+    state: Label = Field("active", alias="状态")
     successor: str = Field("", alias="被取代")
     until: Moment = Field(None, alias="有效到")
     planned: Moment = Field(None, alias="计划")

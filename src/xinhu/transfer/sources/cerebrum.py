@@ -10,7 +10,17 @@ import numpy as np
 from pydantic import Field
 
 from xinhu.transfer.sources.neutral import Advice, Card, Hashed, Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Moment, Reading, Row, Words, bullets, json_of, opening_keys, paragraphs
+from xinhu.transfer.sources.reading import (
+    Label,
+    Moment,
+    Reading,
+    Row,
+    Words,
+    bullets,
+    json_of,
+    opening_keys,
+    paragraphs,
+)
 from xinhu.values import Kind, Preset
 
 NAME = "cerebrum"
@@ -22,7 +32,7 @@ class _Episode(Row):
     id: str
     text: str
     at: Moment = None
-    kind: str = "episodic"
+    kind: Label = "episodic"
     tags: Words = Field([])
     importance: float = 0.3
     stability: float | None = None
@@ -71,7 +81,7 @@ class _Self(Row):
 
 
 class _Personality(Row):
-    preset: str = ""
+    preset: Label = ""
 
 
 def recognises(path: Path) -> bool:

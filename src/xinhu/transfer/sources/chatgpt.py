@@ -11,7 +11,7 @@ from pydantic import Field
 from xinhu.errors import InputError
 from xinhu.transfer.sources import exports
 from xinhu.transfer.sources.neutral import Conversation, Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Moment, Reading, Row
+from xinhu.transfer.sources.reading import Label, Moment, Reading, Row
 from xinhu.values import Kind, Role
 
 NAME = "ChatGPT"
@@ -20,11 +20,11 @@ _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 
 
 class _Author(Row):
-    role: str
+    role: Label
 
 
 class _Content(Row):
-    content_type: str = "text"
+    content_type: Label = "text"
     parts: list[Any] = Field([])
 
 
@@ -42,7 +42,7 @@ class _Message(Row):
     author: _Author
     create_time: Moment = None
     content: _Content = _Content()
-    recipient: str = "all"
+    recipient: Label = "all"
     metadata: _Metadata = _Metadata()
 
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
 from xinhu.transfer.sources.neutral import Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Reading, Row, Words, opening_keys
+from xinhu.transfer.sources.reading import Label, Reading, Row, Words, opening_keys
 
 NAME = "MCP memory"
 
 
 class _Line(Row):
-    type: Literal["entity", "relation"]
+    type: Label
     name: str = ""
     sort: str = Field("", alias="entityType")
     observations: Words = Field([])
@@ -36,7 +35,7 @@ def read(path: Path, reading: Reading) -> Iterator[Item]:
             texts = {f"{line.name}: {text}": line.sort for text in line.observations if text.strip()}
             texts = texts or {f"{line.name}: {line.sort}": ""}
         else:
-            reading.skip(f"{path}: an entity or a relation that lacks a name")
+            reading.skip(f"{path}: a line that is neither a whole entity nor a whole relation")
             continue
         notes += [Note(ref=ref_of(text), text=text, at=at, cues=[sort]) for text, sort in texts.items()]
     yield Notes(notes)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from xinhu.transfer.sources.neutral import Advice, Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Moment, Reading, Row, Words, json_of, opening_keys
+from xinhu.transfer.sources.reading import Moment, Reading, Row, Words, json_of, label, opening_keys
 
 NAME = "mem0"
 _DEFAULT_PAGE = 20
@@ -33,7 +33,7 @@ def read(path: Path, reading: Reading) -> Iterator[Item]:
         {key.strip().lower(): value for key, value in saved.items()} if isinstance(saved, dict) else {"results": saved}
     )
     found = reading.rows(_Memory, page.get("results"), path)
-    is_shared = len({item.user_id for item in found if item.user_id}) > 1
+    is_shared = len({label(item.user_id) for item in found if item.user_id}) > 1
     yield Notes(
         [
             Note(

@@ -13,8 +13,8 @@ NAME = "memory-evolve"
 _SEPARATOR = re.compile(r"^[ \t]*§[ \t]*$", re.MULTILINE)
 _TAGS = re.compile(
     r"""(?:\[id:(?P<id>[0-9a-f]{8})\]\s*)?
-    (?:\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?\ ?(?P<clock>\d\d:\d\d(?::\d\d)?)?\]\s*)?
-    (?:\[(?:git\ |branch:|dsh-only)[^\]]*\]\s*)*
+    (?:\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?\s?(?P<clock>\d\d:\d\d(?::\d\d)?)?\]\s*)?
+    (?:\[(?:git\s|branch:|dsh-only)[^\]]*\]\s*)*
     (?:\[summary:(?P<summary>[^\]]*)\]\s*)?""",
     re.VERBOSE,
 )

@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from xinhu.errors import InputError
 from xinhu.transfer.sources.neutral import Note, Notes
-from xinhu.transfer.sources.reading import Moment, Reading, Row, explained, require_small
+from xinhu.transfer.sources.reading import Label, Moment, Reading, Row, explained, require_small
 from xinhu.values import Kind
 
 NAME = "meow-memory"
@@ -47,14 +47,14 @@ class _Memory(Row):
     title: str = ""
     importance: float = 1
     keywords: Annotated[list[str], BeforeValidator(_keywords)] = Field([])
-    status: str = "active"
+    status: Label = "active"
     hit_count: int = 0
     created_at: Moment = None
     updated_at: Moment = None
     dream_at: Moment = None
     last_accessed_at: Moment = None
     project: str = ""
-    subcategory: str = ""
+    subcategory: Label = ""
     goal: str = ""
 
 

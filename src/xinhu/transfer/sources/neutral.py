@@ -1,6 +1,7 @@
 """What every reader yields, whatever it reads."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -81,4 +82,5 @@ Item = Notes | Conversation | Card | Advice
 
 def ref_of(*words: str) -> str:
     """For a memory that has no id but its words."""
-    return hashlib.sha256(storable(" ".join(" ".join(words).split())).encode()).hexdigest()[:16]
+    text = unicodedata.normalize("NFC", storable(" ".join(words)))
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -35,6 +36,12 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def label(value: Any) -> Any:
+    """One of a few fixed words, however it was typed."""
+    return unicodedata.normalize("NFKC", value).strip().rstrip(".").lower() if isinstance(value, str) else value
+
+
+Label = Annotated[str, BeforeValidator(label)]
 Moment = Annotated[datetime | None, BeforeValidator(_moment)]
 Words = Annotated[list[str], BeforeValidator(_listed)]
 

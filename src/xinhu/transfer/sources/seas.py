@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from xinhu.transfer.sources.neutral import Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Moment, Reading, Row, Words, json_of, opening_keys
+from xinhu.transfer.sources.reading import Label, Moment, Reading, Row, Words, json_of, opening_keys
 from xinhu.values import Kind
 
 NAME = "识海"
@@ -29,7 +29,7 @@ class _Point(Row):
     text: str
     title: str = ""
     whole_title: str = Field("", alias="titleFull")
-    kind: str = "fact"
+    kind: Label = "fact"
     imp: float | None = None
     confidence: float = 1
     born: Moment = None
@@ -37,7 +37,7 @@ class _Point(Row):
     until: Moment = Field(None, alias="validUntil")
     strength: float | None = None
     recalls: int = Field(0, alias="recallCount")
-    layer: str = ""
+    layer: Label = ""
     entities: Words = Field([])
     alias: str = ""
     said: str = ""

@@ -9,7 +9,17 @@ from typing import Any
 from pydantic import Field
 
 from xinhu.transfer.sources.neutral import Card, Item, Note, Notes, ref_of
-from xinhu.transfer.sources.reading import Moment, Reading, Row, bullets, json_of, opening_keys, paragraphs
+from xinhu.transfer.sources.reading import (
+    Label,
+    Moment,
+    Reading,
+    Row,
+    bullets,
+    json_of,
+    label,
+    opening_keys,
+    paragraphs,
+)
 
 NAME = "soul-evolve"
 _FILE = "personas.json"
@@ -20,7 +30,7 @@ _CORRECTIONS, _OF_THE_PERSONA = ("correction", "repeat"), ("habit", "character",
 class _Entry(Row):
     id: str = ""
     text: str
-    category: str = "preference"
+    category: Label = "preference"
     weight: float | None = None
     used_at: Moment = Field(None, alias="lastHit")
     at: Moment = Field(None, alias="createdAt")
@@ -56,7 +66,8 @@ def read(path: Path, reading: Reading) -> Iterator[Item]:
             continue
         entries = _entries(card, reading, f"{file}, card {name}")
         # What the user taught the card in use holds whichever persona they choose now.
-        taught = [entry for entry in entries if name == personas.active and entry.category not in _OF_THE_PERSONA]
+        is_active = label(name) == label(personas.active)
+        taught = [entry for entry in entries if is_active and entry.category not in _OF_THE_PERSONA]
         grown = bullets(entry.text for entry in entries if entry not in taught)
         versions = sorted(card.history, key=lambda version: version.at.timestamp() if version.at else 0)
         yield Card(f"soul-{name}", paragraphs(_EVOLVED.sub("", card.content), grown), [_bare(old) for old in versions])
