@@ -26,7 +26,7 @@ WrittenKind = Literal[
 ]
 JournalKind = Literal["diary", "narration", "thought"]
 Kind = Literal["message", WrittenKind, "intention", "skill", "episode", "summary", JournalKind, "growth"]
-Author = Literal["human", "model", "sleep"]
+Author = Literal["human", "model", "sleep", "import"]
 State = Literal["active", "pending", "forgotten", "replaced", "erased"]
 Ring = Literal["core", "frame", "recent", "surface", "foam"]
 Outcome = Literal["done", "kept", "broken", "dropped", "internalised"]

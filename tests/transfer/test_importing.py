@@ -15,6 +15,7 @@ from xinhu import Mind
 from xinhu.errors import InputError
 from xinhu.operations.importing import import_
 from xinhu.operations.keeping import export
+from xinhu.operations.revising import review
 
 SAMPLES = Path(__file__).parent / "samples"
 KEY = "sk-ant-api03-" + "Qw7rT9xZ" * 6
@@ -131,6 +132,16 @@ def test_an_imported_rule_never_overrules_the_users_own(mind, clock, tmp_path):
     take(mind, Path(shutil.copy(tmp_path / "copy" / ".dsh-meow" / "memory.db", tmp_path)))
     assert mind.show(own.id).superseded_by is None
     assert held(mind)["Never use pnpm to install packages"].disputed_by == own.id
+
+
+def test_an_imported_rule_is_labelled_and_stays_in_review_until_it_is_confirmed(mind, workspace):
+    take(mind, stores.meow(workspace, workspace))
+    (rule,) = review(call_on(mind)).noticed
+    context = mind.context("Which port is the staging database on?", "s")
+    assert f"[{rule.id}] (2026-11-01) (imported" in context.stable
+    assert "fact imported from another program" in context.note
+    mind.revise(rule.id, "confirm")
+    assert review(call_on(mind)).noticed == []
 
 
 def test_the_user_can_lift_an_imported_rule_and_it_stays_lifted(mind, workspace):

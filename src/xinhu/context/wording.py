@@ -9,7 +9,7 @@ from xinhu.language.passages import sentences
 from xinhu.language.wordlists import load
 from xinhu.memory.intake import FRAME_TAG
 from xinhu.store.records import Record
-from xinhu.values import Hit, Language, Memory
+from xinhu.values import STANDING_KINDS, Hit, Language, Memory
 
 _RULE_CHARS = 600
 # Our own tag, a host's, or any closing tag or chat-template token, which could end a frame that the host adds.
@@ -51,6 +51,7 @@ def marks(hit: Hit | Memory, language: Language, zone: tzinfo | None = None) -> 
     found = (
         hit.superseded_by and words["partly superseded" if says_more else "superseded"].format(id=hit.superseded_by),
         hit.disputed_by and words["disputed"].format(id=hit.disputed_by),
+        hit.author == "import" and hit.kind in STANDING_KINDS and words["imported"],
         details.doubted and words["doubted"],
         details.due and words["due"].format(due=details.due.astimezone(zone)).removesuffix(" 00:00"),
         details.outcome and words[details.outcome],

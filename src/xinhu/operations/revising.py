@@ -86,7 +86,7 @@ def settle(call: Call, id: MemoryId, outcome: Annotated[Outcome, "What became of
 
 @operation(PERSON)
 def review(call: Call, all_workspaces: AllWorkspaces = False) -> Review:
-    """List what may need your word: a model's unquoted writes, conflicts, and rules that were noticed unasked."""
+    """List what may need your word: a model's unquoted writes, conflicts, and noticed or imported rules."""
     from xinhu.store import records
     from xinhu.store.tables import memories
 
@@ -100,7 +100,7 @@ def review(call: Call, all_workspaces: AllWorkspaces = False) -> Review:
                 [
                     records.IS_CURRENT,
                     memories.c.kind.in_(STANDING_KINDS),
-                    memories.c.reason == "noticed",
+                    (memories.c.reason == "noticed") | (memories.c.author == "import"),
                     memories.c.uses == 0,
                 ],
             )

@@ -24,10 +24,9 @@ from xinhu.store.feed import View
 from xinhu.store.records import Record, Stage
 from xinhu.store.tables import DAY, GLOBAL, memories, minds, to_microseconds
 from xinhu.transfer.sources.neutral import Note, ref_of
-from xinhu.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, STANDING_KINDS, Author, Details, Kind, Scope
+from xinhu.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, STANDING_KINDS, Details, Kind, Scope
 
 Fate = Literal["added", "updated", "already_there", "not_kept", "removed", "too_long", "in_force", "waiting"]
-AUTHOR: Author = "model"
 _PER_WRITE = 200
 _MOST_CUES, _LABEL_CHARS, _WHY_CHARS = 8, 120, 2000
 _LEAST_STABILITY, _MOST_STABILITY, _MOST_USES = 0.25, 3650, 10**6
@@ -172,7 +171,7 @@ class Writer:
         return "pending" if note.waits or (_binds(note) and not self._target.asked) else "active"
 
     def _row(self, note: Note, draft: Draft) -> dict[str, Any]:
-        row = row_of(self._target.view, draft, note.at, AUTHOR) | _strength(note) | self._placing(note)
+        row = row_of(self._target.view, draft, note.at, "import") | _strength(note) | self._placing(note)
         used_at = note.used_at and min(note.used_at, self._target.now)
         # A rule counts as unseen, and so stays in review, until it has been used here.
         is_used = row["stability"] is not None
@@ -208,7 +207,7 @@ class Writer:
             details = replace(draft.details, outcome=old.extra.outcome, doubted=old.extra.doubted)
             values |= self._placing(note) | (_strength(note) if old.kind != draft.kind else {})
             old = revising.rewrite(
-                connection, old, replace(draft, scope=scope, details=details), AUTHOR, self._target.now
+                connection, old, replace(draft, scope=scope, details=details), "import", self._target.now
             )
         if values:
             records.change(connection, self._mind, [old.key], **values)

@@ -58,7 +58,7 @@ def _message(line: str, zone: tzinfo | None) -> Message:
         session=_name(fields["session"]),
         role=_name(str(fields["role"]).lower()),
         text=fields["text"],
-        at=_time(fields["at"], zone),
+        at=read_time(fields["at"], zone),
         speaker=fields.get("speaker"),
     )
 
@@ -69,7 +69,7 @@ def _name(value: Any) -> Any:
     return str(value).strip() if type(value) in (int, str) else value
 
 
-def _time(value: Any, zone: tzinfo | None) -> datetime:
+def read_time(value: Any, zone: tzinfo | None) -> datetime:
     spelt = value
     if isinstance(value, str):
         spelt = _YEAR_FIRST.sub(lambda date: f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}", value.strip()[:64], count=1)

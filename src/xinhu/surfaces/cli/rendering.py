@@ -63,7 +63,7 @@ def _day(moment: str) -> str:
 def _who(item: Json) -> str:
     if item["kind"] == "message":
         return str(item["speaker"] or item["role"])
-    notes = [word for word in (item.get("scope"), item["author"]) if word in {"global", "model", "sleep"}]
+    notes = [word for word in (item.get("scope"), item["author"]) if word in {"global", "model", "sleep", "import"}]
     return f"{item['kind']} ({', '.join(notes)})" if notes else str(item["kind"])
 
 
@@ -151,7 +151,7 @@ def _review(result: Json) -> Parts:
         "In conflict (`xinhu supersede OLD --by NEW`, or `xinhu confirm OLD` if both hold)": [
             item for conflict in result["conflicts"] for item in conflict.values() if item
         ],
-        "Noticed in your words, and in force (`xinhu confirm ID`, or `xinhu forget ID`)": result["noticed"],
+        "Noticed in your words or imported, and in force (`xinhu confirm ID`, or `xinhu forget ID`)": result["noticed"],
     }
     yield from _sections(lists) if any(lists.values()) else [_text("Nothing.")]
 

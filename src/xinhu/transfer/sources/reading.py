@@ -18,7 +18,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, Va
 from xinhu.errors import InputError
 from xinhu.language.encoding.files import Progress, ignore_progress
 from xinhu.settings import describe_invalid
-from xinhu.transfer.message_lines import _time
+from xinhu.transfer.message_lines import read_time
 from xinhu.values import require_aware
 
 LARGEST_FILE = 512 * 10**6
@@ -27,7 +27,7 @@ _OPENING_BYTES, _OPENING_EVENTS = 2**20, 20_000
 
 def _moment(value: Any, info: ValidationInfo) -> datetime | None:
     try:
-        return require_aware(_time(value, info.context), "at") if value else None
+        return require_aware(read_time(value, info.context), "at") if value else None
     except InputError as error:
         raise ValueError("this is neither a Unix time nor a date written year first") from error
 
