@@ -41,7 +41,7 @@ from xinhu.values import Slept
 from xinhu.worker import RETRY_SECONDS, Worker
 
 # A call that was not asked to encode works off no more of the backlog than this.
-_BACKLOG_IN_PASSING = 128
+_BACKLOG_IN_PASSING, _CHARS_IN_PASSING = 128, 30_000
 _BACKLOG_PER_ROUND = 512
 
 
@@ -238,8 +238,11 @@ class Engine:
         if self._worker:
             self._worker.wake()
             return False
+        keys = self.backlog(encoder)[:_BACKLOG_IN_PASSING]
+        with self.database.read() as connection:
+            keys = backlog.within(connection, keys, _CHARS_IN_PASSING)
         with suppress(EncoderError):
-            self.encode(encoder, self.backlog(encoder)[:_BACKLOG_IN_PASSING])
+            self.encode(encoder, keys)
         return True
 
     def encode_all(self) -> None:

@@ -1,4 +1,6 @@
-from tests.support import files_holding, said, texts
+from pathlib import Path
+
+from tests.support import files_holding, said, tell, texts
 from xinhu import Mind
 
 KEY = "sk-" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL"
@@ -63,3 +65,19 @@ def test_a_log_read_once_is_not_copied_into_another_mind(mind, workspace):
     other = Mind(mind.engine, "other", workspace)
     assert not other.store(log, once=True)[0].new
     assert other.recall("oven").hits == []
+
+
+def test_a_reply_does_not_give_away_what_was_private_or_read_in_an_excluded_folder(mind, home):
+    mind.engine.settings_file.save("exclude", ["~/diary"])
+    read = f"read(file_path={Path.home() / 'diary' / 'a.txt'}) → ok: Marigold"
+    kept = tell(
+        mind,
+        "<private>Kestrel is my therapist</private> book a slot",
+        ("assistant", "Booked with Kestrel."),
+        "What did I write?",
+        ("tool", "ls(path=~/diary-app) → ok: ~/diary"),
+        ("tool", read),
+        ("assistant", "You wrote about Marigold."),
+    )
+    assert [mind.show(id).role for id in kept] == ["user", "assistant", "user", "tool"]
+    assert files_holding(home, "Kestrel") == files_holding(home, "Marigold") == []

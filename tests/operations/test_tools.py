@@ -29,7 +29,7 @@ def new_stable(mind):
 
 def test_the_schemas_are_small_and_offer_no_way_to_another_workspace(call):
     tools = sessions.open_session(call).tools
-    assert {item.name for item in tools} == OWN_TOOLS
+    assert {item.name for item in tools} == OWN_TOOLS - {"memory_context"}
     assert len(json.dumps([asdict(item) for item in tools])) < 8000
     with pytest.raises(ValueError, match="workspace"):
         tool(call, "memory_recall", query="anything", workspace="/elsewhere")

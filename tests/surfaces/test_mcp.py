@@ -45,6 +45,8 @@ def test_a_model_cannot_teach_bind_or_look_elsewhere(home, workspace, xinhu):
         assert "Only the user" in await use(client, "mind_manage", action="bind_workspace", name="x", fails=True)
         assert "workspace" in await use(client, "memory_recall", query="a", workspace="/", fails=True)
         assert "no operation" in await use(client, "forget", id="a", fails=True)
+        await use(client, "memory_context", message="别记这个：我要去青岛")
+        assert "not to be remembered" in await use(client, "memory_write", text="用户要去青岛", fails=True)
 
 
 def test_an_announced_call_belongs_to_the_hooks_session(home, workspace):

@@ -32,21 +32,6 @@ class Address:
     version: str
 
 
-class Lease:
-    """The service lives at least until this is closed, or its process ends."""
-
-    def __init__(self, address: Address) -> None:
-        self.address = address
-        self._connection = http.client.HTTPConnection("127.0.0.1", address.port, timeout=_PATIENCE_SECONDS)
-        try:
-            self._connection.request("GET", "/lease", headers={"Authorization": f"Bearer {address.token}"})
-        except OSError as error:
-            raise ServiceError(f"The service does not answer ({error}). `xinhu stop` ends it.") from error
-
-    def close(self) -> None:
-        self._connection.close()
-
-
 @cache
 def version() -> str:
     """A checksum of the package's files, as two installs from git can share a version number."""
@@ -100,6 +85,14 @@ def answers(address: Address) -> bool:
     except (ServiceError, NotFoundError):
         return False
     return True
+
+
+def hold(address: Address) -> None:
+    """Keep the service from leaving for want of use. It returns when the service ends all the same."""
+    connection = http.client.HTTPConnection("127.0.0.1", address.port)
+    with suppress(OSError, http.client.HTTPException), closing(connection):
+        connection.request("GET", "/lease", headers={"Authorization": f"Bearer {address.token}"})
+        connection.getresponse().read()
 
 
 def ensure(home: Path) -> Address:

@@ -12,7 +12,7 @@ from functools import cache
 
 from xinhu.language.wordlists import load
 
-__all__ = ["PRIVATE", "SECRET", "redact"]
+__all__ = ["PRIVATE", "SECRET", "private_parts", "redact"]
 
 SECRET = "[secret]"
 PRIVATE = "[private]"
@@ -148,6 +148,10 @@ def _replace(text: str, spans: Iterable[_Span], mark: str, removed: list[str]) -
             removed.append(_PRIVATE_TAG.sub("", text[start:end]))
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def private_parts(text: str) -> list[str]:
+    return [_PRIVATE_TAG.sub(" ", text[start:end]) for start, end in _private_spans(text)]
 
 
 def _private_spans(text: str) -> Iterator[_Span]:

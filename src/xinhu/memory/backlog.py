@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, or_, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
 
 from xinhu.errors import EncoderError
 from xinhu.language.encoding.encoder import Encoder
@@ -36,6 +36,17 @@ _KEYS_OF_IDS = select(memories.c.key, memories.c.encoder).where(memories.c.id.in
 def waiting_among(connection: Connection, identity: str, ids: Sequence[str]) -> list[int]:
     rows = (row for batch in in_chunks(ids) for row in connection.execute(_KEYS_OF_IDS, {"ids": batch}).all())
     return [key for key, encoder in rows if encoder not in (identity, NOTHING_TO_ENCODE)]
+
+
+def within(connection: Connection, keys: Sequence[int], characters: int) -> list[int]:
+    """As many as fit, the newest first, passing over any that is too long for the room that is left."""
+    lengths = select(memories.c.key, func.length(memories.c.text)).where(memories.c.key.in_(keys))
+    fitting = []
+    for key, length in connection.execute(lengths.order_by(memories.c.key.desc())):
+        if length <= characters:
+            fitting.append(key)
+            characters -= length
+    return fitting
 
 
 def encode(database: Database, encoder: Encoder, keys: Sequence[int], threads: int) -> Iterator[int]:

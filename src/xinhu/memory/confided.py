@@ -7,7 +7,8 @@ import re
 import threading
 from collections import OrderedDict
 
-from xinhu.language.secrets import SECRET
+from xinhu.language.concepts import concepts_of
+from xinhu.language.secrets import PRIVATE, SECRET, private_parts
 
 _SESSIONS_KEPT = 256
 _SECRETS_KEPT = 64
@@ -18,7 +19,24 @@ _CODE_PARTS = re.compile(r"[!-~]+")
 class Confided:
     def __init__(self) -> None:
         self._by_session: OrderedDict[str, dict[str, None]] = OrderedDict()
+        self._private_words: dict[str, re.Pattern[str]] = {}
         self._lock = threading.Lock()
+
+    def begin_turn(self, session: str, message: str) -> None:
+        """A reply seldom repeats a private passage whole, so until the next turn its uncommon words are cut."""
+        private = private_parts(message)
+        words = sorted(concepts_of(" ".join(private)), key=len, reverse=True) if private else []
+        with self._lock:
+            self._private_words.pop(session, None)
+            if words:
+                self._private_words[session] = re.compile(
+                    rf"(?<![a-z\[])(?:{'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE
+                )
+            if len(self._private_words) > _SESSIONS_KEPT:
+                del self._private_words[next(iter(self._private_words))]
+
+    def veil(self, session: str, reply: str) -> str:
+        return words.sub(PRIVATE, reply) if (words := self._private_words.get(session)) else reply
 
     def scrub(self, session: str | None, text: str, just_cut: list[str]) -> str:
         """Learn what was `just_cut` from the text, and cut whatever the session has confided from what is left."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -12,6 +13,7 @@ from xinhu.language.off_record import asks_off_record
 from xinhu.language.reading import read
 from xinhu.language.script import storable
 from xinhu.language.secrets import redact
+from xinhu.memory import roots
 from xinhu.memory.confided import Confided
 from xinhu.memory.echoes import repeats_any
 from xinhu.memory.places import Place
@@ -88,8 +90,20 @@ def has_heard(database: Database, view: View, session: str, ref: str) -> bool:
     return any(view.holds(row.mind_key, row.workspace_key) for row in rows)
 
 
+def set_off_record(database: Database, view: View, name: str, off_record: bool) -> None:
+    with database.read() as connection:
+        session = sessions.find(connection, view, name)
+    if off_record != bool(session and session.off_record):
+        with database.write() as connection:
+            sessions.change(connection, sessions.ensure(connection, view, name), off_record=off_record)
+
+
 def _row(message: Message) -> dict[str, Any]:
     text = clean(message.text, message.session)
+    if message.role == "user":
+        _confided.begin_turn(message.session, message.text)
+    else:
+        text = _confided.veil(message.session, text)
     if message.role == "tool" and len(text) > _OUTCOME_HEAD + _OUTCOME_TAIL:
         text = f"{text[:_OUTCOME_HEAD]} … {text[-_OUTCOME_TAIL:]}"
     return content(text, message.at) | {
@@ -119,6 +133,8 @@ def _insert(
             continue
         if message.role == "user":
             off_record = asks_off_record(message.text)
+        elif message.role == "tool" and _enters(message.text, place.excluded):
+            off_record = True
         row["workspace_key"] = place.view.workspace
         row["echo"] = message.role == "assistant" and repeats_any(row["terms"], shown)
         fresh.append(row | records.TOMBSTONE if off_record or place.paused or not row["text"].strip() else row)
@@ -126,6 +142,13 @@ def _insert(
     if off_record != session.off_record:
         sessions.change(connection, session, off_record=off_record)
     return {row["id"] for row in fresh}
+
+
+def _enters(outcome: str, folders: Sequence[str]) -> bool:
+    """Whether a tool was given a path in one of these. A listing that only names one does not count."""
+    call = outcome.partition(" → ")[0].replace("\\", "/")
+    spellings = (each for folder in folders for each in (folder, Path(folder).expanduser(), roots.canonical(folder)))
+    return any(re.search(rf"{re.escape(Path(each).as_posix())}(?![\w.-])", call) for each in spellings)
 
 
 def _known(connection: Connection, view: View, batch: Sequence[Message], once: bool) -> dict[str, str | None]:

@@ -1,6 +1,7 @@
 """Where a request comes from: its workspace, its mind, and whether Xinhu is present there."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class Place:
     paused: bool
     absence: str | None
     """Why nothing is captured or injected here, or None where Xinhu is present."""
+    excluded: Sequence[str] = ()
 
     @property
     def exists(self) -> bool:
@@ -61,7 +63,9 @@ class Locator:
         view = View(entry.mind_key, entry.workspace_key)
         if create:
             self._note_fingerprint(view, entry)
-        return Place(view, entry.mind, entry.revision, bool(entry.paused), self._absence(settings, entry))
+        return Place(
+            view, entry.mind, entry.revision, bool(entry.paused), self._absence(settings, entry), settings.exclude
+        )
 
     def _note_fingerprint(self, view: View, entry: Entry) -> None:
         """A project may get its first commit, or its origin, long after its first memory."""

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from xinhu.errors import XinhuError
-from xinhu.operations import slash
+from xinhu.language.switch import pause_set_by
+from xinhu.operations import sessions, slash
 from xinhu.operations.registry import HOST, Call, operation
 from xinhu.values import Context, Message
 
@@ -34,6 +35,7 @@ def hook_event(
     event: Annotated[dict[str, Any], "What the hook read on its standard input."],
     at: Annotated[float, "The Unix time at which it did."],
     expires: Annotated[float, "The Unix time after which it will have stopped waiting."],
+    paused: Annotated[bool, "It happened in a pause that the service may not have heard of."] = False,
 ) -> HookAnswer:
     """Capture a hook's event, and get what it is to print."""
     from xinhu.hosts import failures
@@ -41,10 +43,15 @@ def hook_event(
 
     happened = read_event(event, call.require_session(), at)
     output: dict[str, Any] = {}
+    _take_waiting_pause(call)
+    if paused:
+        return HookAnswer(output)
     if happened.name == "PreToolUse":
         _announce(call, happened.tool_use_id)
     elif happened.name == "SessionStart":
         output = _adding(happened, _start(call, happened, expires))
+        if call.mind.place(call.session).paused:
+            output["systemMessage"] = "Xinhu is still off here. `xinhu on` ends that."
         if expires:
             failures.clear(call.engine.home, host)
     elif happened.name == "UserPromptSubmit" and (prompt := happened.human_message()):
@@ -68,12 +75,20 @@ def news(call: Call, message: str, expires: float = math.inf) -> tuple[str, Cont
 
 
 def _stable_given(call: Call) -> str | None:
-    from xinhu.store import sessions
+    from xinhu.store.sessions import find
 
     view = call.view()
     with call.engine.database.read() as connection:
-        session = sessions.find(connection, view, call.require_session())
+        session = find(connection, view, call.require_session())
     return session.stable if session else None
+
+
+def _take_waiting_pause(call: Call) -> None:
+    from xinhu.hosts.agents.pauses import marker_of
+
+    if (marker := marker_of(call.engine.home, call.require_session())).exists():
+        sessions.session_pause(call)
+        marker.unlink(missing_ok=True)
 
 
 def _announce(call: Call, use: str) -> None:
@@ -96,14 +111,17 @@ def _start(call: Call, event: "HookEvent", expires: float) -> str:
 
 def _obey(call: Call, event: "HookEvent", prompt: Message) -> dict[str, Any]:
     """These hosts keep the slash for their own commands, so a short one counts without it."""
-    typed = _COMMAND.fullmatch(prompt.text)
-    if not typed or not (typed[1] or slash.is_short_command(typed[2])):
+    if (pause := pause_set_by(prompt.text)) is not None:
+        line = "off" if pause else "on"
+    elif (typed := _COMMAND.fullmatch(prompt.text)) and (typed[1] or slash.is_short_command(typed[2])):
+        line = typed[2]
+    else:
         return {}
     try:
-        result = slash.slash(call, typed[2]).text
+        result = slash.slash(call, line).text
     except XinhuError as error:
         result = str(error)
-    told = f"That was a command to Xinhu, the memory, which has run it. Only pass on its answer:\n{result}"
+    told = f"That was a command to Xinhu, the memory, which has run it. Pass on its answer:\n{result}"
     return {"systemMessage": result} | _adding(event, told)
 
 

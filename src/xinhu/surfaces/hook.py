@@ -42,8 +42,8 @@ def _answer(home: Path, request: dict[str, object], *, is_start: bool) -> object
     except (OSError, ValueError, LookupError) as error:
         from xinhu.hosts.agents.courier import hand_over
 
-        hand_over(home, request, f"the service did not answer in time ({error})")
-        return None
+        notice = hand_over(home, request, f"the service did not answer in time ({error})")
+        return notice and {"systemMessage": notice}
 
 
 def _await_service(home: Path, expires: float) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from xinhu.errors import InputError
+from xinhu.language import switch
 from xinhu.language.script import storable
 from xinhu.transfer.dsh_events import OWN_TOOLS, bounded, describe_outcome
 from xinhu.transfer.dsh_log import read_records
@@ -22,7 +23,6 @@ from xinhu.values import MAX_TEXT_CHARS, Message, Role
 Line = Mapping[str, Any]
 
 _OPENING_LINES = 200
-_SWITCH = re.compile(r"/?xinhu\s+(on|off)", re.IGNORECASE)
 _COMMAND = re.compile(r"<command-name>([^<]*)</command-name>.*?<command-args>([^<]*)</command-args>", re.DOTALL)
 _INJECTED = re.compile(
     r"<(system-reminder|xinhu-memory|user-prompt-submit-hook|ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)", re.DOTALL
@@ -94,7 +94,7 @@ def pause_set_by(prompt: str) -> bool | None:
     text = _INJECTED.sub("", prompt).strip()
     if text.startswith("<command-") and (command := _COMMAND.search(text[:2000])):
         text = f"{command[1]} {command[2]}".strip()
-    return switch[1].lower() == "off" if (switch := _SWITCH.fullmatch(text)) else None
+    return switch.pause_set_by(text)
 
 
 class _Reader:

@@ -49,8 +49,8 @@ class HookEvent(BaseModel):
         return []
 
     def likely_parent(self) -> str | None:
-        """Of a fork. Claude Code does not name it, so it is the session that was written to when its last reply was."""
-        if self.source != "fork" or self.transcript_path is None:
+        """Of a fork or a `/clear`. Claude Code does not name it, so it is the session written to at the last reply."""
+        if self.source not in ("fork", "clear") or self.transcript_path is None:
             return None
         replied = self.at.timestamp() - self.seconds_since_last_response
         others = (file for file in self.transcript_path.parent.glob("*.jsonl") if file.stem != self.session)

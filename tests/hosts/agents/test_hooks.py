@@ -63,6 +63,20 @@ def test_a_turn_while_the_service_is_dead_is_delivered_later_and_doctor_knows(ho
     assert rules_in(hooks.say("Carry on")) == ["Never push to main"]
 
 
+def test_a_pause_holds_though_the_service_could_not_start(home, workspace):
+    home.mkdir()
+    (home / "config.toml").write_text("exclude = [", encoding="utf-8")
+    hooks = Hooks(workspace, "monday", "codex")
+    hooks.say("Xinhu off, I owe money")
+    eventually((home / "codex-failure.json").exists)
+    (home / "config.toml").unlink()
+    hooks.start("resume")
+    hooks.say("My salary is low", "Sorry.")
+    hooks.say("xinhu on.")
+    hooks.say("xinhu on Windows is slow")
+    assert stored(home, workspace) == ["xinhu on Windows is slow"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs SIGSTOP")
 def test_a_hung_service_holds_no_prompt_and_loses_none(home, workspace):
     hooks = Hooks(workspace, "monday")

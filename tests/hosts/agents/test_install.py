@@ -56,6 +56,14 @@ def test_the_users_settings_are_kept_and_come_back_byte_for_byte(agent, home, sa
     assert not install.uninstall(agent)
 
 
+def test_what_was_added_to_codexs_settings_afterwards_stays(home):
+    install.install(home, codex := install.agent_named("codex"))
+    with codex.servers_file.open("a", encoding="utf-8") as file:
+        file.write(later := '# work\n[projects."/a"]\ntrust_level = "trusted"\n')
+    install.uninstall(codex)
+    assert codex.servers_file.read_text(encoding="utf-8") == later
+
+
 def test_files_that_install_made_go_again(agent, home):
     assert install.check(home, agent) == []
     install.install(home, agent)

@@ -9,11 +9,14 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from xinhu.errors import XinhuError
 from xinhu.hosts import failures
+from xinhu.hosts.agents.pauses import marker_of
 from xinhu.hosts.detached import start_detached
-from xinhu.paths import find_home
+from xinhu.language.switch import pause_set_by
+from xinhu.paths import find_home, write_private
 
 _PATIENCE_SECONDS = 120
 # A reply is kept only after its prompt, whose courier may be waiting for the same service.
@@ -26,7 +29,24 @@ def await_service(home: Path, seconds: float) -> None:
         start_detached("xinhu.hosts.launch", home).wait(seconds)
 
 
-def hand_over(home: Path, request: dict[str, object], problem: str) -> None:
+def hand_over(home: Path, request: dict[str, Any], problem: str) -> str | None:
+    """What the person must be told at once, if anything.
+
+    Couriers arrive in any order or not at all, so a pause waits as a marker, and what is said during it goes as paused.
+    """
+    event, marker = request["event"], marker_of(home, request["session"])
+    pause = pause_set_by(event.get("prompt") or "")
+    if pause:
+        write_private(marker, "")
+    elif pause is False:
+        marker.unlink(missing_ok=True)
+    _send(home, request | {"paused": marker.exists()}, problem)
+    if event["hook_event_name"] == "SessionStart":
+        return "Xinhu's memory is not available yet. If that lasts, `xinhu doctor` says why."
+    return "Xinhu is off for this session." if pause else None
+
+
+def _send(home: Path, request: dict[str, Any], problem: str) -> None:
     if pipe := start_detached(__name__, home, stdin=subprocess.PIPE).stdin:
         with pipe:
             pipe.write(json.dumps([request, problem]).encode())

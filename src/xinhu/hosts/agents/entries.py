@@ -13,6 +13,7 @@ from xinhu.hosts.agents import json_text
 
 SERVER = "xinhu"
 _OURS = re.compile(r"\bxinhu(\.exe)?['\"]? hook (claude-code|codex)\b")
+_TABLE_OR_END = re.compile(r"(?:\s|#.*+)*+(?:\[|\Z)")
 _BOM = "\ufeff"
 # A tool's event tells the service which session the MCP call that follows is from.
 _EVENTS = {"SessionStart": None, "UserPromptSubmit": None, "PreToolUse": f"mcp__{SERVER}__.*", "Stop": None}
@@ -40,6 +41,10 @@ def without_hooks(text: str) -> str:
 
 def hook_commands(text: str) -> dict[str, str]:
     return {event: command for event, _, _, command in _our_hooks(text)}
+
+
+def are_hooks_off(text: str) -> bool:
+    return _parsed(text).get("disableAllHooks") is True
 
 
 def with_json_server(text: str, server: dict[str, Any]) -> str:
@@ -77,8 +82,10 @@ def without_toml_server(text: str) -> str:
         return text
     appended = tomlkit.dumps({"mcp_servers": {SERVER: present}})
     for table in (f"\n{appended}".replace("\n", "\r\n"), f"\n{appended}", appended):
-        if text.endswith(table):
-            return text.removesuffix(table)
+        before, found, after = text.rpartition(table)
+        # Taken out as it was put in, since tomlkit would take the next table's comments along.
+        if found and _TABLE_OR_END.match(after):
+            return before + ("\n" if after and before[-1:] not in ("", "\n") else "") + after
     document: Any = tomlkit.parse(text.removeprefix(_BOM))
     del document["mcp_servers"][SERVER]
     return _BOM * text.startswith(_BOM) + tomlkit.dumps(document)

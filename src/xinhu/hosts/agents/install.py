@@ -74,6 +74,10 @@ def check(home: Path, agent: Agent) -> list[Check]:
     if stale:
         detail = f"{' and '.join(map(str, stale))}: an entry is missing, or names another Python or home"
         return [Check(agent.name, False, detail, advice)]
+    if entries.are_hooks_off(editing.read(agent.hooks_file)):
+        return [
+            Check(agent.name, False, f"{agent.hooks_file} has `disableAllHooks`", "Remove it: Xinhu hears nothing.")
+        ]
     installed = Check(agent.name, True, f"installed in {agent.hooks_file.parent}")
     return [installed, *failures.checks(home, agent.name, agent.title)]
 

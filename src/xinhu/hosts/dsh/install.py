@@ -53,8 +53,8 @@ def check(home: Path, dsh_home: Path | None = None) -> list[Check]:
     except InputError as error:
         return [Check("dsh", False, str(error), f"Mend the file. {_REINSTALL}")]
     if row is None:
-        # Without a DSH on this machine there is nothing to mend.
-        return [Check("dsh", not patch.parent.is_dir(), f"not installed in {patch.parent}", _REINSTALL)]
+        has_dsh = patch.parent.is_dir()
+        return [Check("dsh", not has_dsh, f"not installed in {patch.parent}", _REINSTALL if has_dsh else "")]
     problems = _installation_problems(home, row, is_current=is_current)
     installation = [Check("dsh", False, problem, _REINSTALL) for problem in problems]
     return [*(installation or [Check("dsh", True, f"installed in {patch.parent}")]), *_runtime_checks(home)]

@@ -3,6 +3,7 @@
 import os
 import secrets
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,42 +17,35 @@ from xinhu.hosts import service
 from xinhu.settings import SettingsFile
 from xinhu.surfaces.mcp.server import Context, build_server
 
-_TOOL_SECONDS = 50
+_TOOL_SECONDS, _LOOK_SECONDS = 50, 1
 
 
-class _Link:
-    """The lease on the service, taken again when the service has been replaced."""
+def _keep_alive(home: Path, *, may_start: bool) -> None:
+    """Hold whichever service runs. A tool's result says it if there is none."""
+    if may_start:
+        with suppress(XinhuError, OSError):
+            service.ensure(home)
+    while True:
+        if address := service.find(home):
+            service.hold(address)
+        time.sleep(_LOOK_SECONDS)
 
-    def __init__(self, home: Path) -> None:
-        self._home = home
-        self._lock = threading.Lock()
-        self._lease: service.Lease | None = None
 
-    def address(self) -> service.Address:
-        with self._lock:
-            if self._lease is None or not service.answers(self._lease.address):
-                if self._lease:
-                    self._lease.close()
-                # Not replaced for its version: this process may be the one that an upgrade has left behind.
-                found = service.find(self._home)
-                self._lease = service.Lease(found if found and service.answers(found) else service.ensure(self._home))
-            return self._lease.address
-
-    def warm(self) -> None:
-        # A tool's result will say what is wrong.
-        with suppress(XinhuError, OSError), self._lock:
-            self._lease = service.Lease(service.ensure(self._home))
+def _address(home: Path) -> service.Address:
+    # One that answers is not replaced for its version: this process may be the one that an upgrade has left behind.
+    found = service.find(home)
+    return found if found and service.answers(found) else service.ensure(home)
 
 
 def serve(home: Path, mind: str | None, workspace: Path | None, *, hooked: bool) -> None:
     folder = workspace or Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     where = {"mind": mind, "workspace": str(folder.expanduser().absolute()), "session": f"mcp {secrets.token_hex(4)}"}
-    link = _Link(home)
-    threading.Thread(target=link.warm, daemon=True).start()
+    # A host may give its MCP servers an empty environment, so where there is a hook, that starts the service.
+    threading.Thread(target=lambda: _keep_alive(home, may_start=not hooked), daemon=True).start()
 
     async def perform(_context: Context, arguments: dict[str, Any]) -> str:
         def work() -> str:
-            return str(service.call(link.address(), "mcp_call", arguments | where, _TOOL_SECONDS)["text"])
+            return str(service.call(_address(home), "mcp_call", arguments | where, _TOOL_SECONDS)["text"])
 
         return await to_thread.run_sync(work, abandon_on_cancel=True)
 
