@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import postgres
 from tests.support import Clock
 from xinhu import Mind
 from xinhu.hosts import service
@@ -17,6 +19,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run the tests on PostgreSQL, not on SQLite.")
+
+
+def pytest_generate_tests(metafunc):
+    if "home" in metafunc.fixturenames and (kinds := postgres.databases_for(metafunc)) != ["sqlite"]:
+        metafunc.parametrize("database_kind", kinds)
+
+
+@pytest.fixture
+def database_kind():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with postgres.running() as cluster:
+        yield cluster
+
+
 @pytest.fixture(scope="session")
 def model():
     """The real default encoder, downloaded into the user's cache if it is not there yet."""
@@ -24,7 +46,7 @@ def model():
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, database_kind, request):
     for name in list(os.environ):
         if name.startswith("XINHU_") and name != "XINHU_CACHE":
             monkeypatch.delenv(name)
@@ -35,8 +57,11 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     monkeypatch.setenv("LANG", "C.UTF-8")
-    yield home
-    service.stop(home)
+    with ExitStack() as stack:
+        if database_kind == "postgres":
+            stack.enter_context(request.getfixturevalue("cluster").serving(home, monkeypatch))
+        yield home
+        service.stop(home)
 
 
 @pytest.fixture

@@ -5,16 +5,18 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 import zlib
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta, timezone
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import psycopg
 import pytest
 
 from xinhu import Message
@@ -70,6 +72,19 @@ def files_holding(folder, text):
     )
     found = subprocess.run([sys.executable, "-c", script, folder], input=text.encode(), capture_output=True, check=True)
     return found.stdout.decode().split()
+
+
+def run_sql(home, sql):
+    """As a person would by hand, on whichever database the test has. It gives the first column."""
+    if url := os.environ.get("XINHU_DATABASE_URL"):
+        connection = psycopg.connect(url, autocommit=True, user="postgres")
+        # SQLite, too, checks no foreign key unless it is asked to.
+        connection.execute("SET session_replication_role = replica")
+    else:
+        connection = sqlite3.connect(home / "xinhu.db", isolation_level=None)
+    with closing(connection):
+        cursor = connection.execute(sql)
+        return [row[0] for row in cursor] if cursor.description else []
 
 
 def eventually(condition, seconds=30):

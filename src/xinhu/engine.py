@@ -43,6 +43,8 @@ from xinhu.worker import RETRY_SECONDS, Worker
 # A call that was not asked to encode works off no more of the backlog than this.
 _BACKLOG_IN_PASSING, _CHARS_IN_PASSING = 128, 30_000
 _BACKLOG_PER_ROUND = 512
+# Nothing wakes a service when another home erases, or leaves work undone.
+_SHARED_POLL_SECONDS = 60
 
 
 @dataclass(slots=True)
@@ -66,7 +68,8 @@ class Engine:
         self.home = find_home(home)
         self.progress = progress
         self.settings_file = SettingsFile(self.home)
-        self.database = Database(self.home)
+        self._url = self.settings_file.current.postgres_url
+        self.database = Database(self.home, self._url)
         self._shelf = Shelf(self.database)
         self._loader = EncoderLoader()
         self._tried_loading, self._closing = threading.Event(), threading.Event()
@@ -186,7 +189,8 @@ class Engine:
         if self._worker:
             self._worker.wake()
             return
-        while digestion.digest_some(self.bench(view), *conditions):
+        bench = self.bench(view)
+        while digestion.digest_some(bench, *conditions):
             continue
         if encoder := self.encoder():
             self._work_off_backlog(encoder)
@@ -272,9 +276,13 @@ class Engine:
         """A sentence for each thing that keeps recall from its best."""
         found = [self.settings_file.problem] if self.settings_file.problem else []
         found += self.keeper.problems[:1] + self._follower.problems[:1]
+        if self.settings_file.current.postgres_url != self._url:
+            found.append(f"`database_url` has changed, but {self.database.name} is in use until `xinhu stop`.")
         if encoder is None:
             reason = self._loader.problem(self.settings_file.current.encoder_in_use)
             found.append(f"Recall is by words only. {reason}")
+        elif unencoded and (clash := backlog.clash(self.database, encoder.identity)):
+            found.append(clash)
         elif unencoded:
             found.append(f"Vectors are pending for {unencoded:,} memories, which are found by words only until then.")
         return found
@@ -303,7 +311,8 @@ class Engine:
     def _one_round(self) -> float | None:
         try:
             with self.database.unreplaced():
-                return self._most_urgent()
+                wait = self._most_urgent()
+            return _SHARED_POLL_SECONDS if wait is None and self.database.is_shared else wait
         except ReplacedError:
             return 0
         finally:

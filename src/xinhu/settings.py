@@ -2,13 +2,14 @@
 
 import locale
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from tomlkit.exceptions import TOMLKitError
 
@@ -18,6 +19,13 @@ from xinhu.values import Language
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NO_MODEL = "none"
+LOCAL_DATABASE = "local"
+# With a second `@`, a part of the password would be taken for the host, and be named in errors.
+_DATABASE_URL = re.compile(
+    r"postgres(?:ql)?(?:\+psycopg)?://(?:[^:/@\s]*(?::[^@\s]*)?@)?"
+    r"(?:[\w.-]*|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?(?:/[^?@\s]*)?(?:\?[^@\s]*)?"
+)
+_PASSWORD = re.compile(r"(://[^:/\s]*:)\S*(?=@)|([?&]\w*(?:password|secret|key)=)[^&\s]*", re.IGNORECASE)
 
 
 class _Section(BaseModel):
@@ -58,7 +66,9 @@ class ServiceSettings(_Section):
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="XINHU_", env_nested_delimiter="__", extra="forbid", frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="XINHU_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
+    )
 
     presence: Literal["everywhere", "claimed"] = Field(
         "everywhere", description='With "claimed", only claimed workspaces get text, tools and capture.'
@@ -81,6 +91,10 @@ class Settings(BaseSettings):
     )
     follow_meow: bool = Field(True, description="Keep up, read-only, with a workspace's `.dsh-meow/memory.db`.")
     backup_days: int = Field(14, ge=0, le=3650, description="How long daily backups are kept. 0 makes none.")
+    database_url: SecretStr = Field(
+        SecretStr(""),
+        description='A PostgreSQL URL. Empty: SQLite, in the home. "local": SQLite, whatever the environment says.',
+    )
     encoder: EncoderSettings = EncoderSettings()
     feeling: FeelingSettings = FeelingSettings()
     llm: LlmSettings = LlmSettings()
@@ -93,6 +107,14 @@ class Settings(BaseSettings):
             raise ValueError("give each folder's whole path, or start it with ~")
         return folders
 
+    @field_validator("database_url")
+    @classmethod
+    def _require_postgres(cls, url: SecretStr) -> SecretStr:
+        text = url.get_secret_value().strip()
+        if text not in ("", LOCAL_DATABASE) and not _DATABASE_URL.fullmatch(text):
+            raise ValueError("write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with %40 for any other @")
+        return SecretStr(text)
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -103,6 +125,12 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
+
+    @property
+    def postgres_url(self) -> str:
+        """With its password. Empty for SQLite."""
+        url = self.database_url.get_secret_value()
+        return "" if url == LOCAL_DATABASE else url
 
     @property
     def encoder_in_use(self) -> EncoderSettings:
@@ -175,10 +203,28 @@ class SettingsFile:
         if unknown := values.keys() - Settings.model_fields.keys():
             raise InputError(f"{self.path}: there is no setting `{min(unknown)}`. `xinhu config` lists them.")
         try:
-            return Settings(**values)
+            settings = Settings(**values)
         except ValueError as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise InputError(f"{self.path} or a XINHU_* variable: {cause}.") from error
+        # Or a throw-away home would write into the database that the environment names for the real one.
+        is_local = values.get("database_url") == LOCAL_DATABASE
+        return settings.model_copy(update={"database_url": SecretStr(LOCAL_DATABASE)}) if is_local else settings
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
+
+
+def portable(path: Path) -> bytes:
+    """A settings file as a backup may hold it: without its database, and without a password even in a comment."""
+    try:
+        document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    except (TOMLKitError, UnicodeDecodeError):
+        return b"# These settings could not be read, and were left out.\n"
+    document.pop("database_url", None)
+    lines = tomlkit.dumps(document).splitlines(keepends=True)
+    return "".join(without_passwords(line) if "postgres" in line else line for line in lines).encode()
 
 
 def flatten(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
@@ -187,7 +233,8 @@ def flatten(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, st
         if isinstance(value, BaseModel):
             yield from flatten(value, f"{prefix}{name}.")
         else:
-            yield f"{prefix}{name}", value, type(section).model_fields[name].description or ""
+            shown = without_passwords(value.get_secret_value()) if isinstance(value, SecretStr) else value
+            yield f"{prefix}{name}", shown, type(section).model_fields[name].description or ""
 
 
 def describe_invalid(error: ValidationError) -> str:

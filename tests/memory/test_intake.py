@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.support import files_holding, said, tell, texts
 from xinhu import Mind
 
@@ -34,6 +36,7 @@ def test_a_paused_session_stores_and_is_told_nothing_and_a_later_import_adds_not
     assert files_holding(home, "purple") == []
 
 
+@pytest.mark.database("sqlite")
 def test_case_14_the_store_grows_by_outcomes_not_outputs(mind, home):
     output = "compiling one more unit of the project\n" * 2600
     for turn in range(200):

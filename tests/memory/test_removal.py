@@ -88,6 +88,7 @@ def test_erase_spares_look_alikes_and_names_copies_in_other_workspaces(mind, tmp
     assert len(mind.forget(others[1], erase=True).memories) == 1
 
 
+@pytest.mark.database("sqlite")
 def test_an_erase_behind_an_open_read_says_pending_and_is_finished_later(mind, home):
     memory = mind.remember(LOCKER)
     with closing(sqlite3.connect(home / "xinhu.db", isolation_level=None)) as reader:

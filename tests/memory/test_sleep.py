@@ -1,12 +1,11 @@
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import START, eventually, files_holding, launch, said, tell, texts
+from tests.support import START, eventually, files_holding, launch, run_sql, said, tell, texts
 from xinhu import Mind
 from xinhu.hosts import service
 from xinhu.memory.places import merge
@@ -168,8 +167,7 @@ def test_sleep_is_incremental_and_each_leaves_a_receipt(mind):
 def test_the_chain_reports_a_break(mind, call, home, sql, finding_):
     for text in ("The oven is broken", "The bike is green"):
         tell(mind, text), mind.sleep()
-    with closing(sqlite3.connect(home / "xinhu.db")) as connection, connection:
-        connection.execute(sql)
+    run_sql(home, sql)
     tell(mind, "The kettle is new"), mind.sleep()
     assert finding_ in reflecting.continuity(call).text
     assert reflecting.continuity(call, accept=True).ok == (finding_ == "older copy")

@@ -11,43 +11,42 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from tests.support import rules, said, texts
+from tests.support import rules, run_sql, said, texts
 from xinhu import Mind, XinhuError
+from xinhu.engine import Engine
 from xinhu.memory import roots
 from xinhu.store import database, migrations
+from xinhu.store.postgres.schema import OWN_INDEX
 from xinhu.store.tables import metadata
 
 WRITER = """
 import sys
 from xinhu import Mind
 with Mind() as mind:
-    for number in range(200):
+    for number in range(int(sys.argv[2])):
         print(mind.remember(f"writer {sys.argv[1]} wrote note {number}").id, flush=True)
 """
 
 
-def query(home, sql):
-    with closing(sqlite3.connect(home / "xinhu.db")) as connection, connection:
-        return [row[0] for row in connection.execute(sql)]
-
-
 def test_the_migrations_build_exactly_the_declared_schema(home):
-    with closing(database.Database(home)) as store, store.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    with closing(Engine(home)) as engine, engine.database.read() as connection:
+        only_shared = {"include_name": lambda name, *_: not (name or "").startswith(OWN_INDEX)}
+        assert compare_metadata(MigrationContext.configure(connection, opts=only_shared), metadata) == []
     assert ScriptDirectory.from_config(migrations.configuration()).get_current_head() == database.SCHEMA
 
 
-def test_case_5_writers_that_start_together_lose_nothing_when_one_is_killed(home, words_only):
+def test_case_5_writers_that_start_together_lose_nothing_when_one_is_killed(home, words_only, database_kind):
+    notes = 200 if database_kind == "sqlite" else 30
     with ExitStack() as stack:
-        commands = ([sys.executable, "-c", WRITER, str(number)] for number in range(4))
+        commands = ([sys.executable, "-c", WRITER, str(number), str(notes)] for number in range(4))
         writers = [stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)) for command in commands]
-        acknowledged = [writers[0].stdout.readline() for _ in range(100)]
+        acknowledged = [writers[0].stdout.readline() for _ in range(notes // 2)]
         writers[0].kill()
         acknowledged += [line for writer in writers for line in writer.stdout]
     assert [writer.returncode for writer in writers[1:]] == [0, 0, 0]
-    assert len(acknowledged) >= 700
-    assert {line.decode().strip() for line in acknowledged} <= set(query(home, "SELECT id FROM memories"))
-    assert query(home, "PRAGMA integrity_check") == ["ok"]
+    assert len(acknowledged) >= 3.5 * notes
+    assert {line.decode().strip() for line in acknowledged} <= set(run_sql(home, "SELECT id FROM memories"))
+    assert database_kind != "sqlite" or run_sql(home, "PRAGMA integrity_check") == ["ok"]
 
 
 def test_two_engines_on_one_home_see_each_others_changes(mind, home, workspace):
@@ -58,6 +57,7 @@ def test_two_engines_on_one_home_see_each_others_changes(mind, home, workspace):
         assert other.recall("oven").hits == []
 
 
+@pytest.mark.database("sqlite")
 def test_a_full_disk_refuses_the_write_and_keeps_the_rest(mind):
     mind.remember("The oven is broken")
     with mind.engine.database.read() as connection:
@@ -67,19 +67,25 @@ def test_a_full_disk_refuses_the_write_and_keeps_the_rest(mind):
     assert texts(mind.recall("oven")) == ["The oven is broken"]
 
 
-def test_readings_of_an_older_version_are_made_again(home, words_only):
+def test_readings_of_an_older_version_are_made_again(home, words_only, database_kind):
     with Mind(home) as mind:
         mind.remember("The oven is broken")
-    query(home, "UPDATE memories SET reader = 0, terms = zeroblob(length(terms))")
+    zeros = "zeroblob(length(terms))" if database_kind == "sqlite" else "decode(repeat('00', length(terms)), 'hex')"
+    run_sql(home, f"UPDATE memories SET reader = 0, terms = {zeros}")
     with Mind(home) as mind:
         assert texts(mind.recall("oven")) == ["The oven is broken"]
 
 
-def test_a_home_of_a_newer_version_or_a_damaged_one_is_refused_with_advice(home):
-    database.Database(home).close()
-    query(home, "UPDATE alembic_version SET version_num = '9999'")
+def test_a_home_of_a_newer_version_is_refused_with_advice(home):
+    Engine(home).close()
+    run_sql(home, "UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(XinhuError, match="Upgrade Xinhu"):
         Mind(home)
+
+
+@pytest.mark.database("sqlite")
+def test_a_damaged_home_is_refused_with_advice(home):
+    Engine(home).close()
     (home / "xinhu.db").write_bytes(b"not a database" * 100)
     with pytest.raises(XinhuError, match="damaged"):
         Mind(home)
@@ -92,6 +98,7 @@ def test_only_the_owner_can_read_the_home(mind, home):
     assert [path for path in (home, *home.rglob("*")) if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)] == []
 
 
+@pytest.mark.database("sqlite")
 def test_a_home_of_the_first_release_opens_whole_and_its_first_sleep_catches_up(home, words_only, workspace, clock):
     home.mkdir()
     with closing(sqlite3.connect(home / "xinhu.db")) as connection:
@@ -99,7 +106,7 @@ def test_a_home_of_the_first_release_opens_whole_and_its_first_sleep_catches_up(
         connection.execute("UPDATE workspace_paths SET path = ?", [canonical_root(workspace)])
         connection.commit()
     kept = "SELECT id || kind || state || at || text FROM memories WHERE key <= 8"
-    before, (stable,) = query(home, kept), query(home, "SELECT stable FROM sessions WHERE name = 'open'")
+    before, (stable,) = run_sql(home, kept), run_sql(home, "SELECT stable FROM sessions WHERE name = 'open'")
     with Mind(home, workspace=workspace, clock=clock) as mind:
         assert mind.context("hello", "open").stable == stable
         assert rules(mind) == ["Deploy only on Mondays"]
@@ -107,7 +114,7 @@ def test_a_home_of_the_first_release_opens_whole_and_its_first_sleep_catches_up(
         assert (mind.strength(bike.id).ring, mind.remember(bike.text).id) == ("recent", bike.id)
         mind.sleep()
         assert rules(mind) == ["我搬到成都了", "Deploy only on Mondays", "Never push to main"]
-    assert query(home, kept) == before
+    assert run_sql(home, kept) == before
 
 
 def canonical_root(folder):

@@ -187,6 +187,7 @@ def test_the_service_backs_up_unasked_and_it_and_others_follow_a_restore(words_o
     assert found() == (["A third bike is blue", "My bike is green"],) * 2
 
 
+@pytest.mark.database("sqlite")
 def test_a_ruined_database_is_set_aside_and_restored_with_its_settings(words_only, home, xinhu):
     xinhu("remember", "My bike is green")
     (home / "config.toml").write_text('user_name = "Ann"', encoding="utf-8")

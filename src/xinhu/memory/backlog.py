@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
 from xinhu.errors import EncoderError
 from xinhu.language.encoding.encoder import Encoder
 from xinhu.language.reading import unpack_spans
-from xinhu.store import records
+from xinhu.store import marks, records
 from xinhu.store.database import Database
 from xinhu.store.feed import in_chunks
 from xinhu.store.records import NOTHING_TO_ENCODE, Record
@@ -17,6 +17,7 @@ from xinhu.store.tables import memories
 
 _MEMORIES_PER_BATCH = 64
 _FAILURES_BEFORE_GIVING_UP = 3
+_AGREED = "encoder of all homes"
 
 
 def lacks_vectors(identity: str) -> ColumnElement[bool]:
@@ -49,6 +50,29 @@ def within(connection: Connection, keys: Sequence[int], characters: int) -> list
     return fitting
 
 
+def agree_on(database: Database, identity: str) -> None:
+    """A row has one model's vectors. Homes with two models would take turns at replacing them, for ever."""
+    if database.is_shared:
+        with database.write() as connection:
+            marks.put(connection, _AGREED, identity)
+
+
+def clash(database: Database, identity: str) -> str | None:
+    """Why this home may not store its model's vectors. The first model on a shared database becomes the agreed one."""
+    if not database.is_shared:
+        return None
+    with database.read() as connection:
+        agreed = marks.get(connection, _AGREED)
+    if agreed is None:
+        agree_on(database, identity)
+    if agreed in (None, identity):
+        return None
+    return (
+        f"Recall is by words only. This database's vectors are those of {agreed}, not {identity}. "
+        "Give every home the same `encoder` settings; `xinhu model fetch` changes the vectors to this home's model."
+    )
+
+
 def encode(database: Database, encoder: Encoder, keys: Sequence[int], threads: int) -> Iterator[int]:
     """Encode and store a batch at a time, yielding each batch's size, so that a kill loses little.
 
@@ -56,6 +80,8 @@ def encode(database: Database, encoder: Encoder, keys: Sequence[int], threads: i
     """
     failure: EncoderError | None = None
     for start in range(0, len(keys), _MEMORIES_PER_BATCH):
+        if problem := clash(database, encoder.identity):
+            raise EncoderError(problem)
         with database.read() as connection:
             found = records.by_keys(connection, keys[start : start + _MEMORIES_PER_BATCH])
         batch = [record for record in found.values() if record.spans]

@@ -55,9 +55,9 @@ def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
     with bench.database.read() as connection:
         keys = records.keys_at(connection, bench.view, Stage.STORED, _PER_WRITE, *conditions)
         batch = sorted(records.by_keys(connection, keys).values(), key=lambda record: (record.at, record.key))
+        if not batch:
+            return 0
         shown = sessions.noted(connection, bench.view, {record.session for record in batch if record.session})
-    if not batch:
-        return 0
     noticed = {item.message.key: item for item in noticing.read([record for record in batch if not record.noticed])}
     findings: list[_Finding] = []
     felt: dict[int, Sentiment | None] = {}

@@ -74,8 +74,10 @@ def store_messages(database: Database, place: Place, messages: Sequence[Message]
         added: set[str] = set()
         if rows:
             with database.write() as connection:
-                added = _insert(connection, place, batch, rows, _known(connection, place.view, batch, once))
                 known = _known(connection, place.view, batch, once)
+                fresh = _insert(connection, place, batch, rows, known)
+            known |= fresh
+            added = set(filter(None, fresh.values()))
         for message in batch:
             memory_id = known.get(message.ref)
             results.append(Stored(memory_id, memory_id in added, place.view) if memory_id else None)
@@ -123,7 +125,8 @@ def _insert(
     batch: Sequence[Message],
     rows: dict[str, dict[str, Any]],
     known: Container[str],
-) -> set[str]:
+) -> dict[str, str | None]:
+    """What `_known` would now say of the new rows."""
     session = sessions.ensure(connection, place.view, batch[0].session)
     shown = sessions.terms_in_view(connection, session)
     off_record = session.off_record
@@ -141,7 +144,7 @@ def _insert(
     records.add(connection, place.view.mind, fresh)
     if off_record != session.off_record:
         sessions.change(connection, session, off_record=off_record)
-    return {row["id"] for row in fresh}
+    return {row["ref"]: None if row.get("state") == "erased" else row["id"] for row in fresh}
 
 
 def _enters(outcome: str, folders: Sequence[str]) -> bool:

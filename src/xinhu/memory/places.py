@@ -1,21 +1,25 @@
 """Where a request comes from: its workspace, its mind, and whether Xinhu is present there."""
 
 import re
+import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from sqlalchemy import Connection
 
 from xinhu.errors import InputError, NotFoundError
 from xinhu.memory import roots
 from xinhu.paths import StrPath
 from xinhu.settings import Settings
-from xinhu.store import directory
+from xinhu.store import directory, marks
 from xinhu.store.database import Database
 from xinhu.store.directory import Entry, Workspace
 from xinhu.store.feed import UNKNOWN, View
 from xinhu.values import require_name
 
 _MIND_NAME = re.compile(r"\w[\w-]{0,63}")
+_HOME_OF = "home of the folder "
 
 
 def mind_name(name: str) -> str:
@@ -109,6 +113,7 @@ class Locator:
                 directory.add_mind(connection, entry.mind)
             if entry.workspace_key == UNKNOWN:
                 directory.add_workspace(connection, self.root)
+                self._note_home(connection)
 
     def _recognise_move(self) -> bool:
         """Only a workspace whose folders are all gone can have moved here: a second clone is a workspace of its own."""
@@ -120,8 +125,19 @@ class Locator:
             return False
         with self._database.write() as connection:
             if directory.look_up(connection, self.root, None, None).workspace_key == UNKNOWN:
-                directory.move_workspace(connection, matches[0].key, self.root)
+                # A folder that is not here may be another machine's, where it has not moved at all.
+                homes = {path: marks.get(connection, _HOME_OF + path) for path in matches[0].paths}
+                theirs = [path for path, home in homes.items() if home not in (None, self._home)]
+                directory.move_workspace(connection, matches[0].key, [*theirs, self.root])
+                self._note_home(connection)
         return True
+
+    @property
+    def _home(self) -> str:
+        return f"{socket.gethostname()} {self._database.home}"
+
+    def _note_home(self, connection: Connection) -> None:
+        marks.put(connection, _HOME_OF + self.root, self._home if self._database.is_shared else None)
 
 
 def merge(database: Database, source: str, target: str) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from xinhu.errors import InputError, StoreError
 from xinhu.memory import digests, truth
 from xinhu.memory.echoes import Original, find_copies, find_echoes, is_incidental, overlaps
+from xinhu.paths import write_private
 from xinhu.store import history, links, marks, records, sessions, verdicts
 from xinhu.store.database import Database
 from xinhu.store.feed import View, in_chunks
@@ -15,7 +16,8 @@ from xinhu.store.tables import GLOBAL, memories
 from xinhu.values import Memory, Removal
 
 _UNSCRUBBED = "erase pending"
-_UNSCRUBBED_COPIES = "erase pending in copies"
+# This mark stays, since homes that share a database each have copies. A home's file names the last that it dealt with.
+_UNSCRUBBED_COPIES, _SCRUBBED_FILE = "erase pending in copies", "last-erase"
 _ELSEWHERE = "copies that you made or moved yourself, and anything already sent to a model provider"
 
 
@@ -116,7 +118,7 @@ def _erased(database: Database, gone: Sequence[Record], unreached: list[str]) ->
 
 
 def _copies(database: Database) -> list[str]:
-    return [*(database.copies.out_of_reach() if database.copies else []), _ELSEWHERE]
+    return [*database.out_of_reach(), _ELSEWHERE]
 
 
 def _destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None:
@@ -151,33 +153,37 @@ def blank(connection: Connection, mind: int, going: Sequence[Record]) -> None:
 
 
 def unfinished(connection: Connection) -> dict[str, str]:
-    """The marks of an erase that has not reached every file yet."""
+    """The marks of an erase that may not have reached every file yet."""
     return marks.get_many(connection, [_UNSCRUBBED_COPIES, _UNSCRUBBED])
 
 
 def finish_erasing(database: Database, texts: Sequence[str] = ()) -> bool:
     """Scrub the files if an erase has left that undone. False while it still has to wait."""
-
-    def scrub_copies() -> bool:
-        if database.copies:
-            database.copies.scrub(texts)
-        return True
-
     with database.read() as connection:
         waiting = unfinished(connection)
     # Copies first: that waits for a running backup, whose read would keep the database from being scrubbed.
-    steps = {_UNSCRUBBED_COPIES: scrub_copies, _UNSCRUBBED: database.scrub}
-    done = [_finish(database, mark, waiting[mark], scrub) for mark, scrub in steps.items() if mark in waiting]
-    return all(done)
+    in_copies = _UNSCRUBBED_COPIES not in waiting or _scrub_copies(database, waiting[_UNSCRUBBED_COPIES], texts)
+    return (_UNSCRUBBED not in waiting or _scrub_database(database, waiting[_UNSCRUBBED])) and in_copies
 
 
-def _finish(database: Database, mark: str, waiting: str, scrub: Callable[[], bool]) -> bool:
+def _scrub_copies(database: Database, erase_id: str, texts: Sequence[str]) -> bool:
+    done = database.home / _SCRUBBED_FILE
     try:
-        if not scrub():
+        if database.copies and (texts or not done.exists() or done.read_bytes() != erase_id.encode()):
+            database.copies.scrub(texts)
+            write_private(done, erase_id)
+    except (StoreError, OSError):
+        return False
+    return True
+
+
+def _scrub_database(database: Database, erase_id: str) -> bool:
+    try:
+        if not database.scrub():
             return False
         with database.write() as connection:
-            if marks.get(connection, mark) == waiting:
-                marks.put(connection, mark, None)
+            if marks.get(connection, _UNSCRUBBED) == erase_id:
+                marks.put(connection, _UNSCRUBBED, None)
     except StoreError:
         # A rewrite needs free space. Without it, reading should still work.
         return False

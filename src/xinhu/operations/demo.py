@@ -3,7 +3,7 @@
 import tempfile
 import tomllib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -35,14 +35,13 @@ class Demo:
 def demo(call: Call) -> Demo:
     """See what a later session is told, and why. Your own memories are not touched."""
     from xinhu.engine import Engine
-    from xinhu.settings import SettingsFile
+    from xinhu.settings import LOCAL_DATABASE, SettingsFile
 
     script = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     encoder = SettingsFile(find_home()).current.encoder
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        closing(Engine(Path(scratch, "home"), progress=call.progress)) as engine,
-    ):
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        SettingsFile(home := Path(scratch, "home")).save("database_url", LOCAL_DATABASE)
+        engine = stack.enter_context(closing(Engine(home, progress=call.progress)))
         engine.settings_file.save("encoder", encoder.model_dump(exclude_defaults=True))
         here = Call(lambda: engine, workspace=str(Path(scratch, "shop")))
         here.mind.observe(_history(script, here.mind.now()))

@@ -1,7 +1,5 @@
 """Finding what is wrong, and saying what to do."""
 
-import os
-import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -41,7 +39,7 @@ def _home(call: Call) -> Iterator[Check]:
     from xinhu.memory.removal import finish_erasing
 
     engine = call.engine
-    if os.name == "posix" and engine.database.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+    if engine.database.is_exposed():
         yield Check("home", False, "Other users can read the database.", f"Run `chmod -R go-rwx` on {engine.home}.")
     elif damage := engine.database.damage():
         yield Check(
@@ -50,13 +48,15 @@ def _home(call: Call) -> Iterator[Check]:
             f"The database is damaged: {damage}",
             "`xinhu backups` lists what `xinhu restore` can put back.",
         )
+    elif engine.database.is_shared:
+        yield Check("home", True, f"{engine.home} keeps its memories in {engine.database.name}, which answers.")
     else:
         yield Check("home", True, f"{engine.home} is sound.")
     if engine.settings_file.problem:
         yield Check("settings", False, engine.settings_file.problem, "Correct the file.")
     if not finish_erasing(engine.database):
         advice = "Close any other program that has the database open, free some disk space, and run this again."
-        yield Check("erase", False, "Erased text is still in the home's files.", advice)
+        yield Check("erase", False, "Erased text is still in the database's or the home's files.", advice)
     engine.tend_mirror()
     for problem in engine.keeper.problems:
         yield Check("mirror", False, problem, "Correct it, and run `xinhu mirror`.")

@@ -94,7 +94,7 @@ def backup(
 @operation(PERSON, in_process=True, scoped=False)
 def backups(call: Call) -> BackupList:
     """List the backups in the home, the newest first."""
-    from xinhu.store.database import DamagedError
+    from xinhu.store.backend import DamagedError
     from xinhu.transfer.backups import listed
 
     try:
@@ -108,7 +108,7 @@ def restore(call: Call, path: Annotated[Path, "A backup, of this home or another
     """Replace all that the home holds with a backup. What it replaces is kept, and what was erased stays erased."""
     from xinhu.engine import Engine
     from xinhu.hosts import service
-    from xinhu.store.database import DamagedError
+    from xinhu.store.backend import DamagedError
     from xinhu.transfer import restoring
 
     engine = None

@@ -96,9 +96,11 @@ def _require_dsh(host: str, dsh_home: Path | None) -> None:
 def model_fetch(call: Call) -> Done:
     """Download the encoder model if it is missing, and encode the memories that wait for it."""
     from xinhu.language.encoding.loader import load_encoder
+    from xinhu.memory import backlog
 
     settings = call.engine.settings_file.current.encoder
-    load_encoder(settings, call.progress, insist=True)
+    encoder = load_encoder(settings, call.progress, insist=True)
+    backlog.agree_on(call.engine.database, encoder.identity)
     call.engine.encode_all()
     return Done(f"The model {settings.model} is ready.")
 

@@ -93,7 +93,8 @@ def add_workspace(connection: Connection, root: str) -> None:
 
 
 def all_workspaces(connection: Connection) -> list[Workspace]:
-    found = {row.key: Workspace(**row._mapping, paths=[]) for row in connection.execute(select(workspaces))}
+    rows = connection.execute(select(workspaces).order_by(workspaces.c.key))
+    found = {row.key: Workspace(**row._mapping, paths=[]) for row in rows}
     for path, key in connection.execute(select(workspace_paths).order_by(workspace_paths.c.path)):
         if key in found:
             found[key].paths.append(path)
@@ -108,10 +109,10 @@ def change_workspace(connection: Connection, key: int | None, **values: Any) -> 
     connection.execute(update(workspaces).where(workspaces.c.key == key).values(values))
 
 
-def move_workspace(connection: Connection, key: int, root: str) -> None:
+def move_workspace(connection: Connection, key: int, paths: list[str]) -> None:
     """The old paths are given up, or the next project put there would inherit these memories."""
     connection.execute(delete(workspace_paths).where(workspace_paths.c.workspace_key == key))
-    connection.execute(insert(workspace_paths).values(path=root, workspace_key=key))
+    connection.execute(insert(workspace_paths), [{"path": path, "workspace_key": key} for path in paths])
 
 
 def choose_for_session(connection: Connection, name: str, **values: Any) -> None:

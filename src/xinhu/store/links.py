@@ -10,7 +10,7 @@ from xinhu.store.tables import links
 def of(connection: Connection, key: int) -> dict[int, float]:
     """The weight of each memory that is linked with this one, either way."""
     rows = connection.execute(select(links).where(or_(links.c.memory_key == key, links.c.other_key == key)))
-    return {second if first == key else first: weight for first, second, weight in rows}
+    return {second if first == key else first: weight for first, second, weight in sorted(rows)}
 
 
 def add(connection: Connection, key: int, other: int, weight: float) -> bool:

@@ -163,7 +163,7 @@ def pack_details(details: Details) -> dict[str, Any] | None:
 
 
 _RECORDS: Select[*tuple[Any, ...]] = select(*(memories.c[field.name] for field in fields(Record)))
-_BY_KEYS = _RECORDS.where(memories.c.key.in_(bindparam("keys", expanding=True)))
+_BY_KEYS = _RECORDS.where(memories.c.key.in_(bindparam("keys", expanding=True))).order_by(memories.c.key)
 _TERMS = select(memories.c.key, memories.c.terms).where(memories.c.key.in_(bindparam("keys", expanding=True)))
 _RETOUCH = update(memories).where(memories.c.key == bindparam("target"), memories.c.state != "erased")
 
@@ -242,7 +242,7 @@ def oldest(connection: Connection, *conditions: ColumnElement[bool], limit: int)
 
 
 def keys_of(connection: Connection, *conditions: ColumnElement[bool]) -> list[int]:
-    return list(connection.scalars(select(memories.c.key).where(*conditions)))
+    return sorted(connection.scalars(select(memories.c.key).where(*conditions)))
 
 
 def with_subject(connection: Connection, view: View, condition: ColumnElement[bool]) -> list[Record]:

@@ -20,6 +20,8 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
+# 64 bits in either database. SQLite's keys count by themselves only under the name INTEGER.
+_WHOLE = BigInteger().with_variant(Integer(), "sqlite")
 
 # The workspace key of a memory that belongs to no one workspace.
 GLOBAL = 0
@@ -38,7 +40,7 @@ marks = Table(
 minds = Table(
     "minds",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("revision", BigInteger, nullable=False),
 )
@@ -46,7 +48,7 @@ minds = Table(
 workspaces = Table(
     "workspaces",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("fingerprint", Text),
     Column("mind", Text),
@@ -73,13 +75,13 @@ session_choices = Table(
 sessions = Table(
     "sessions",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("mind_key", ForeignKey("minds.key"), nullable=False),
-    Column("workspace_key", Integer, nullable=False),
+    Column("workspace_key", _WHOLE, nullable=False),
     Column("name", Text, nullable=False),
     Column("off_record", Boolean, nullable=False),
     # The session's own messages with a higher key are still in the model's view.
-    Column("view_from", Integer, nullable=False),
+    Column("view_from", _WHOLE, nullable=False),
     Column("stable", Text),
     Column("stable_persona", Text),
     Column("stable_revision", BigInteger),
@@ -97,34 +99,34 @@ def _partial(name: str, condition: str, *columns: str, unique: bool = False) -> 
 memories = Table(
     "memories",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("mind_key", ForeignKey("minds.key"), nullable=False),
-    Column("workspace_key", Integer, nullable=False),
+    Column("workspace_key", _WHOLE, nullable=False),
     Column("revision", BigInteger, nullable=False),
     Column("kind", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("author", Text, nullable=False),
     Column("at", BigInteger, nullable=False),
-    Column("utc_offset", Integer, nullable=False),
+    Column("utc_offset", _WHOLE, nullable=False),
     Column("session", Text),
     Column("ref", Text),
     Column("role", Text),
     Column("speaker", Text),
     Column("echo", Boolean, nullable=False),
-    Column("uses", Integer, nullable=False),
+    Column("uses", _WHOLE, nullable=False),
     Column("used_at", BigInteger),
-    Column("forgotten_with", Integer),
+    Column("forgotten_with", _WHOLE),
     # From here to `vectors`, derived from `text`. Large columns come last, so that reading the others skips them.
-    Column("reader", Integer, nullable=False),
-    Column("traits", Integer, nullable=False),
+    Column("reader", _WHOLE, nullable=False),
+    Column("traits", _WHOLE, nullable=False),
     Column("encoder", Text, nullable=False),
     Column("spans", LargeBinary, nullable=False),
     Column("dates", LargeBinary, nullable=False),
     Column("terms", LargeBinary, nullable=False),
     Column("vectors", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
-    Column("stage", Integer, nullable=False),
+    Column("stage", _WHOLE, nullable=False),
     # Its rules and reminders have been drawn from it.
     Column("noticed", Boolean, nullable=False),
     # In days. A memory without one never fades.
@@ -166,7 +168,7 @@ sources = Table(
 injections = Table(
     "injections",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("session_key", ForeignKey("sessions.key"), nullable=False),
     Column("memory_key", ForeignKey("memories.key"), nullable=False, index=True),
     Column("at", BigInteger, nullable=False),
@@ -181,28 +183,28 @@ injections = Table(
 notes = Table(
     "notes",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("session_key", ForeignKey("sessions.key"), nullable=False, index=True),
     Column("at", BigInteger, nullable=False),
-    Column("chars", Integer, nullable=False),
+    Column("chars", _WHOLE, nullable=False),
     Column("tone", Text),
-    Column("lore", Integer, nullable=False),
-    Column("revoked", Integer, nullable=False),
+    Column("lore", _WHOLE, nullable=False),
+    Column("revoked", _WHOLE, nullable=False),
 )
 
 # A verdict on a recall. The query is kept only as hashed terms.
 verdicts = Table(
     "verdicts",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("mind_key", ForeignKey("minds.key"), nullable=False),
-    Column("workspace_key", Integer, nullable=False),
+    Column("workspace_key", _WHOLE, nullable=False),
     Column("revision", BigInteger, nullable=False),
     Column("memory_key", ForeignKey("memories.key")),
     Column("at", BigInteger, nullable=False),
     Column("author", Text, nullable=False),
     Column("verdict", Text, nullable=False),
-    Column("rank", Integer),
+    Column("rank", _WHOLE),
     Column("terms", JSON, nullable=False),
     Index("verdicts_feed", "mind_key", "revision"),
 )
@@ -211,7 +213,7 @@ verdicts = Table(
 history = Table(
     "history",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("memory_id", Text, nullable=False, index=True),
     Column("at", BigInteger, nullable=False),
     Column("action", Text, nullable=False),
@@ -230,27 +232,27 @@ receipts = Table(
     "receipts",
     metadata,
     Column("mind_key", ForeignKey("minds.key"), primary_key=True),
-    Column("number", Integer, primary_key=True),
+    Column("number", _WHOLE, primary_key=True),
     Column("at", BigInteger, nullable=False),
     Column("counts", JSON, nullable=False),
     Column("changes", Text, nullable=False),
     # How many of the mind's rows have a key up to `last_key`. Rows are never deleted, so this can be checked later.
-    Column("last_key", Integer, nullable=False),
-    Column("memories", Integer, nullable=False),
+    Column("last_key", _WHOLE, nullable=False),
+    Column("memories", _WHOLE, nullable=False),
     Column("hash", Text, nullable=False),
 )
 
 jobs = Table(
     "jobs",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("mind_key", ForeignKey("minds.key"), nullable=False),
-    Column("workspace_key", Integer, nullable=False),
+    Column("workspace_key", _WHOLE, nullable=False),
     Column("messages", JSON, nullable=False),
     Column("state", Text, nullable=False),
     Column("at", BigInteger, nullable=False),
-    Column("tokens", Integer, nullable=False),
-    Column("accepted", Integer, nullable=False),
+    Column("tokens", _WHOLE, nullable=False),
+    Column("accepted", _WHOLE, nullable=False),
     Column("problem", Text),
     Index("jobs_by_state", "state", "at"),
 )
@@ -258,11 +260,11 @@ jobs = Table(
 feelings = Table(
     "feelings",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", _WHOLE, primary_key=True),
     Column("mind_key", ForeignKey("minds.key"), nullable=False),
     # The workspace whose state this is, or GLOBAL.
-    Column("heart", Integer, nullable=False),
-    Column("workspace_key", Integer, nullable=False),
+    Column("heart", _WHOLE, nullable=False),
+    Column("workspace_key", _WHOLE, nullable=False),
     Column("memory_key", ForeignKey("memories.key")),
     Column("session", Text),
     Column("source", Text, nullable=False),

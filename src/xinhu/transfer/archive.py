@@ -136,8 +136,11 @@ class Writer:
 
     def add_files(self, home: Path, files: Iterable[Path]) -> None:
         for file in files:
-            self._manifest.files.append(name := file.relative_to(home).as_posix())
-            self._zip.writestr(f"files/{name}", file.read_bytes())
+            self.add_file(file.relative_to(home).as_posix(), file.read_bytes())
+
+    def add_file(self, name: str, content: bytes) -> None:
+        self._manifest.files.append(name)
+        self._zip.writestr(f"files/{name}", content)
 
 
 def is_kept(name: str) -> bool:

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, select
 
 from xinhu.errors import InputError, StoreError
 from xinhu.paths import make_private_folder
+from xinhu.settings import portable
 from xinhu.store import feed, marks, records, tables
 from xinhu.store.database import SCHEMA, Database
 from xinhu.transfer import archive, dump, erasures
@@ -97,7 +98,9 @@ class Backups:
         manifest = Manifest(purpose="backup", migration=SCHEMA, at=now, name=name, automatic=automatic, epoch=epoch)
         with archive.writing(path, manifest) as writer:
             dump.dump(connection, dump.whole_home(), writer)
-            writer.add_files(self.home, [*dump.persona_files(self.home), *self.home.glob("config.toml")])
+            writer.add_files(self.home, dump.persona_files(self.home))
+            for file in self.home.glob("config.toml"):
+                writer.add_file(file.name, portable(file))
 
     def keep_daily(self, now: datetime, days: int) -> None:
         """Make today's backup if there is none yet, and only then drop those that are too old."""

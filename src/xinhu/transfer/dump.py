@@ -13,8 +13,8 @@ from sqlalchemy.exc import OperationalError, StatementError
 
 from xinhu.paths import write_private
 from xinhu.store import tables
-from xinhu.store.database import scratch
 from xinhu.store.feed import AnyRow
+from xinhu.store.sqlite import scratch
 from xinhu.transfer import archive
 from xinhu.transfer.archive import Manifest, Reader, Writer
 

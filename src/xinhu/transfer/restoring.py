@@ -11,9 +11,9 @@ from xinhu.errors import InputError
 from xinhu.memory import removal
 from xinhu.memory.sleep import chain
 from xinhu.paths import make_private_folder, write_private
-from xinhu.settings import SettingsFile
+from xinhu.settings import SettingsFile, portable
 from xinhu.store import directory, feed, marks, records
-from xinhu.store.database import set_aside
+from xinhu.store.sqlite import set_aside
 from xinhu.store.tables import memories, metadata, minds
 from xinhu.transfer import archive, dump, erasures
 from xinhu.transfer.backups import BACKUPS, DAMAGED, Backups, copy_marks, file_errors, new_path
@@ -101,7 +101,7 @@ def _replace_files(home: Path, source: Path) -> list[str]:
         file.unlink()
     if (source / "config.toml").exists() and not (home / "config.toml").exists():
         try:
-            write_private(home / "config.toml", SettingsFile(source).path.read_bytes())
+            write_private(home / "config.toml", portable(SettingsFile(source).path))
         except InputError as error:
             return [f"Its settings were left out. {str(error).replace(str(source), 'Its')}"]
     return []

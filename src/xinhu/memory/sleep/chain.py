@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, insert, select
 
 from xinhu.paths import write_private
-from xinhu.store import records
+from xinhu.store import feed, records
 from xinhu.store.database import Database
 from xinhu.store.feed import AnyRow
 from xinhu.store.records import Record
@@ -46,7 +46,7 @@ def mark_head(database: Database, mind: int) -> None:
     """Outside the database, or putting an older copy of it back would go unnoticed."""
     with database.write() as connection:
         if (last := _last(connection, mind)) and not _was_rolled_back(connection, database, mind):
-            write_private(_head_file(database, mind), f"{last.number} {last.hash}")
+            write_private(_head_file(database, mind), f"{last.number} {last.hash} {feed.epoch_of(connection)}")
 
 
 def accept(database: Database, mind: int) -> None:
@@ -72,15 +72,16 @@ def find_break(database: Database, mind: int) -> str | None:
 def _was_rolled_back(connection: Connection, database: Database, mind: int) -> bool:
     path = _head_file(database, mind)
     head = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
-    number, _, digest = head.partition(" ")
-    if not number.isdecimal():
+    number, digest, epoch, *_ = *head.split(), "", "", ""
+    # A later epoch is a restore that another home made, or a newer database that this one has moved to.
+    if not number.isdecimal() or (epoch.isdecimal() and int(epoch) < feed.epoch_of(connection)):
         return False
     same = receipts.c.mind_key == mind, receipts.c.number == int(number), receipts.c.hash == digest
     return connection.scalar(select(receipts.c.number).where(*same)) is None
 
 
 def _head_file(database: Database, mind: int) -> Path:
-    return database.path.with_name("continuity") / f"mind-{mind}"
+    return database.home / "continuity" / f"mind-{mind}"
 
 
 def _of(mind: int) -> Select[*tuple[Any, ...]]:

@@ -19,7 +19,7 @@ from xinhu.language.encoding.files import Progress
 from xinhu.memory.writing import Draft, write_for_model
 from xinhu.mind import Mind
 from xinhu.paths import find_home
-from xinhu.settings import SettingsFile
+from xinhu.settings import LOCAL_DATABASE, SettingsFile
 from xinhu.values import Message, WrittenKind
 
 _DAYS, _CHORE_DAYS = 400, 52
@@ -41,6 +41,7 @@ def build_home(progress: Progress) -> Path:
     service.stop(folder / "home")
     shutil.rmtree(folder, ignore_errors=True)
     encoder = SettingsFile(find_home()).current.encoder
+    SettingsFile(folder / "home").save("database_url", LOCAL_DATABASE)
     with closing(Engine(folder / "home", progress=progress)) as engine:
         engine.settings_file.save("encoder", encoder.model_dump(exclude_defaults=True))
         engine.encoder()
