@@ -26,7 +26,6 @@ ON_BOTH = (
     "judgment/",
     "llm/",
     "memory/test_places.py",
-    "memory/test_prospects.py::test_a",
     "memory/test_removal.py",
     "memory/test_sleep.py::test_the_chain",
     "operations/test_tools.py",

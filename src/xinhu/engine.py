@@ -312,7 +312,8 @@ class Engine:
         try:
             with self.database.unreplaced():
                 wait = self._most_urgent()
-            return _SHARED_POLL_SECONDS if wait is None and self.database.is_shared else wait
+            is_long = wait is None or wait > _SHARED_POLL_SECONDS
+            return _SHARED_POLL_SECONDS if is_long and self.database.is_shared else wait
         except ReplacedError:
             return 0
         finally:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -195,6 +195,18 @@ def test_an_erase_reaches_the_table_files_the_statistics_and_another_homes_copie
     assert "write-ahead log" in " ".join(erased.unreached)
     Engine(there.engine.home).close()
     assert holding(there.engine.home, "plum-7731") == []
+
+
+def test_an_idle_service_follows_another_homes_erase_unasked(url, open_home, monkeypatch):
+    monkeypatch.setattr("xinhu.engine._SHARED_POLL_SECONDS", 0.1)
+    here, there = open_home("here", url), open_home("there", url)
+    memory = here.remember(SECRET)
+    there.sleep()
+    with closing(Engine(there.engine.home, background=True)) as idle:
+        eventually(lambda: not idle.busy)
+        here.forget(memory.id, erase=True)
+        eventually((idle.home / "last-erase").exists)
+    assert holding(idle.home, "plum-7731") == []
 
 
 def test_an_erase_behind_an_old_snapshot_says_pending_and_is_finished_later(url, open_home, cluster):
