@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import Connection, event, inspect, text
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from xinhu.errors import StoreError
 from xinhu.paths import make_private_folder
@@ -41,6 +42,8 @@ class Database:
         self._thread_lock = threading.Lock()
         self._backend = _postgres(home, url) if url else Sqlite(home)
         self.name, self.is_shared = self._backend.name, self._backend.is_shared
+        self._is_closed = False
+        event.listen(self._backend.engine, "checkin", self._close_if_late)
         try:
             with self._explained():
                 make_private_folder(home)
@@ -104,7 +107,13 @@ class Database:
         return self._backend.is_exposed()
 
     def close(self) -> None:
+        self._is_closed = True
         self._backend.engine.dispose()
+
+    def _close_if_late(self, _connection: object, entry: ConnectionPoolEntry) -> None:
+        """A background thread may still be finishing its step."""
+        if self._is_closed:
+            entry.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
