@@ -16,9 +16,9 @@ from xinhu import engine
 from xinhu.store.database import Database
 
 PASSWORD = "quince-4417"
-# `--postgres` moves every test that has a home to PostgreSQL, but these, which look into SQLite's file.
-NEVER = ("hosts/",)
-# These always run on both databases. Together they issue nearly every statement that Xinhu has.
+# `--postgres` moves every test that has a home to PostgreSQL, but these, which read or share a SQLite file.
+NEVER = ("hosts/", "surfaces/test_dashboard.py")
+# These always run on both databases.
 ON_BOTH = (
     "store/",
     "test_mind.py",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -25,7 +26,8 @@ from xinhu.errors import InputError, NotFoundError, ServiceError, StoreError
 from xinhu.hosts import service
 from xinhu.memory.removal import finish_erasing
 from xinhu.operations import keeping, reflecting, setup
-from xinhu.operations.dashboard.household import options
+from xinhu.operations.dashboard import brain, pictures, turns
+from xinhu.operations.dashboard.household import locate, options
 from xinhu.settings import SettingsFile
 from xinhu.store import records, tables
 from xinhu.store.database import SCHEMA, Database
@@ -162,6 +164,19 @@ def test_a_mind_moves_to_postgres_and_back_by_export_and_import(url, open_home, 
         exporting.from_archive(target.engine.keeper.backups, path, None)
         assert portrait_at_next_start(target) == before
     assert not (tmp_path / "second/xinhu.db").exists()
+
+
+def test_the_dashboard_is_given_the_same_on_both_databases(url, open_home, clock, tmp_path):
+    local, shared = open_home("local", ""), open_home("shared", url)
+    live(local, clock, tmp_path / "blog", 2)
+    path = Path(keeping.backup(call_on(local)).path)
+    drawn = []
+    for mind in (local, shared):
+        keeping.restore(call := call_on(mind), path)
+        lights = pictures.lake_points(call), pictures.sea(call, all_workspaces=True)
+        assert pictures.pulse(call) and brain.brain(call)
+        drawn.append((re.sub(r"\d+\.\d+(e-\d+)?|datetime\(.*?\)", "", repr(lights)), turns.turns(call), locate(call)))
+    assert drawn[0] == drawn[1]
 
 
 def test_a_home_that_changes_its_database_has_the_new_ones_mirror_and_names_the_old_file(url, open_home):
