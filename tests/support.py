@@ -21,8 +21,10 @@ import pytest
 
 from xinhu import Message
 from xinhu.hosts import service
+from xinhu.transfer.dsh_events import OWN_TOOLS
 
 START = datetime(2027, 1, 6, 10, 0, tzinfo=timezone(timedelta(hours=8)))
+USUAL_TOOLS = OWN_TOOLS - {"memory_context", "companion"}
 _refs = itertools.count()
 
 
@@ -123,7 +125,7 @@ def loopback(respond):
             self.end_headers()
             self.wfile.write(body)
 
-        do_GET = do_POST = answer  # noqa: N815
+        do_GET = do_POST = do_DELETE = answer  # noqa: N815
 
         def log_message(self, *_):
             pass

@@ -10,6 +10,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection
 from tzlocal import get_localzone
 
+from xinhu.companion.company import Company
 from xinhu.errors import EncoderError, StoreError
 from xinhu.index.index import Index
 from xinhu.index.shelf import Shelf
@@ -77,6 +78,7 @@ class Engine:
         self._chores = Worker(self._do_chores, self._closing) if background else None
         self.keeper = self.database.copies = Keeper(self.home, self.database, self.settings_file)
         self._follower = Follower(self.database, self.settings_file)
+        self.company = Company(self.home, self.database, self._closing, background=background)
         finish_erasing(self.database)
         if self._worker and self._chores:
             self._worker.start()
@@ -87,13 +89,14 @@ class Engine:
 
     @property
     def busy(self) -> bool:
-        """True while the background thread is downloading, encoding or sleeping."""
-        return bool(self._worker and self._worker.busy)
+        """True while a background thread is downloading, encoding, sleeping or painting."""
+        return bool(self._worker and self._worker.busy) or self.company.is_busy
 
     def close(self) -> None:
         if not self._closing.is_set():
             self._closing.set()
             self.wake()
+            self.company.close()
             self.keeper.catch_mirror_up()
         self.database.close()
 

@@ -27,3 +27,7 @@ class EncoderError(XinhuError):
 
 class ServiceError(XinhuError):
     """The service could not be started, stopped or reached."""
+
+
+class TooOftenError(XinhuError):
+    """Asked more often than the stated rate. Nothing was changed."""

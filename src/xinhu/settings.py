@@ -61,6 +61,52 @@ class LlmSettings(_Section):
     daily_tokens: int = Field(50_000, ge=0, description="The most that it may use in a day.")
 
 
+class PetSettings(_Section):
+    enabled: Literal["auto", "on", "off"] = Field(
+        "auto", description='"auto" serves any pet, and offers the `companion` tool once dsh-pet is found; "on" always.'
+    )
+    autonomy: bool = Field(True, description="Let a strong feeling make the pet act by itself.")
+    speaks: bool = Field(True, description="Give dsh-pet lines to say unprompted.")
+    menu: bool = Field(True, description="Add a group to dsh-pet's menu.")
+    url: str = Field("", description="A dsh-pet that runs by itself, such as http://127.0.0.1:3080. Empty: DSH's.")
+    key_variable: str = Field("", description="The environment variable that holds that pet's token.")
+    name: str = Field("main", description="Which of dsh-pet's pets.")
+    mind: str = Field("main", description="The mind that dsh-pet shows.")
+
+
+class HeartbeatSettings(_Section):
+    thoughts: bool = Field(
+        True, description="Write a thought in each idle spell, while a pet or the dashboard is open."
+    )
+    idle_minutes: float = Field(10, ge=0, description="The silence after which it does.")
+    speak_up: bool = Field(True, description="Bring up a due promise, a reminder or a contradiction there.")
+    cooldown_minutes: float = Field(90, ge=0, description="The least time between two of those.")
+    quiet_from: int = Field(23, ge=0, le=23, description="The hour from which nothing speaks or acts unprompted.")
+    quiet_until: int = Field(8, ge=0, le=23, description="The hour at which that ends. The same hour: never quiet.")
+
+
+class VisualsSettings(_Section):
+    provider: Literal["offline", "openai", "dashscope", "comfyui"] = Field(
+        "offline", description="Who makes a pet's pictures."
+    )
+    url: str = Field("", description="Its base URL. Empty: the provider's usual one.")
+    model: str = Field("", description="Its model. Empty: gpt-image-2.6-flare, or wan2.2-t2i-flash.")
+    key_variable: str = Field("", description="The environment variable that holds its key.")
+    workflow: str = Field("", description="For ComfyUI, the whole path of a workflow in the API's format.")
+    character: str = Field("a small round water spirit", description="Who is in the picture, as a prompt.")
+    daily_cap: int = Field(20, ge=0, description="The most pictures in a day.")
+    timeout_seconds: float = Field(600, gt=0, le=86_400, description="How long one may take.")
+
+
+class VoiceSettings(_Section):
+    command: list[str] = Field([], description="A program and its arguments. Only an edit of config.toml sets it.")
+    url: str = Field("", description="Or the base URL of an OpenAI-compatible speech API.")
+    model: str = Field("", description="The model of `url`.")
+    name: str = Field("", description="The voice of `url`.")
+    key_variable: str = Field("", description="The environment variable that holds the key for `url`.")
+    timeout_seconds: float = Field(120, gt=0, le=300, description="How long a line may take.")
+
+
 class ServiceSettings(_Section):
     idle_seconds: float = Field(300, gt=0, description="How long a service outlives its last host.")
 
@@ -98,6 +144,10 @@ class Settings(BaseSettings):
     encoder: EncoderSettings = EncoderSettings()
     feeling: FeelingSettings = FeelingSettings()
     llm: LlmSettings = LlmSettings()
+    pet: PetSettings = PetSettings()
+    heartbeat: HeartbeatSettings = HeartbeatSettings()
+    visuals: VisualsSettings = VisualsSettings()
+    voice: VoiceSettings = VoiceSettings()
     service: ServiceSettings = ServiceSettings()
 
     @field_validator("exclude")
@@ -170,6 +220,8 @@ class SettingsFile:
 
     def save(self, key: str, value: object) -> None:
         """Set one dotted key, keeping the file's comments."""
+        if key == "voice.command":
+            raise InputError(f"`voice.command` runs a program, so only your own edit of {self.path} sets it.")
         document = self._read()
         *sections, name = key.split(".")
         table: Any = document
@@ -203,10 +255,13 @@ class SettingsFile:
         if unknown := values.keys() - Settings.model_fields.keys():
             raise InputError(f"{self.path}: there is no setting `{min(unknown)}`. `xinhu config` lists them.")
         try:
-            settings = Settings(**values)
+            settings, command = Settings(**values), VoiceSettings.model_validate(values.get("voice", {})).command
         except ValueError as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise InputError(f"{self.path} or a XINHU_* variable: {cause}.") from error
+        # Not even a variable may name a program to run.
+        if settings.voice.command != command:
+            settings = settings.model_copy(update={"voice": settings.voice.model_copy(update={"command": command})})
         # Or a throw-away home would write into the database that the environment names for the real one.
         is_local = values.get("database_url") == LOCAL_DATABASE
         return settings.model_copy(update={"database_url": SecretStr(LOCAL_DATABASE)}) if is_local else settings

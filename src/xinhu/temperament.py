@@ -15,7 +15,7 @@ from xinhu.memory import feelings
 from xinhu.memory.places import Place
 from xinhu.persona import traits
 from xinhu.persona.selection import Persona
-from xinhu.values import Appraisal, Feeling, Judgment, Knobs, Option, Stakes, Traits
+from xinhu.values import Appraisal, Feeling, Judgment, Knobs, Option, Stakes, Stance, Traits
 
 _READ_CHARS = 600
 
@@ -63,10 +63,13 @@ class Temperament:
         )
 
     def undergo(self, text: str) -> None:
-        """Let an event move the state. It is no human's input, so it fires no reflex."""
+        self.bear(appraisal.of_message(self._read(text)))
+
+    def bear(self, bearing: appraisal.Bearing, stance: Stance = "plain") -> None:
+        """Let an event move the state. It is no human's message, so it fires no reflex."""
         if self._heart is None:
             raise InputError("Feeling is switched off.")
-        event = Event(self._now.timestamp(), "other", appraisal.of_message(self._read(text)), self._heart.rest)
+        event = Event(self._now.timestamp(), "other", bearing, self._heart.rest, stance=stance)
         with self._engine.database.write() as connection:
             self._state = feelings.feel(connection, self._heart, feelings.last_state(connection, self._heart), event)
 

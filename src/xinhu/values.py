@@ -57,6 +57,10 @@ Channel = Literal["stable", "summary", "note", "tool", "fork"]
 Mode = Literal["search", "story", "ask", "analogy"]
 Verdict = Literal["hit", "miss", "wrong"]
 Language = Literal["en", "zh"]
+Interaction = Literal["pet", "feed", "praise", "scold"]
+Cause = Literal["promise", "reminder", "contradiction"]
+CAUSES: tuple[str, ...] = get_args(Cause)
+Reason = Literal["feeling", "urge", "asked", Interaction, Cause]
 
 STANDING_KINDS: tuple[Kind, ...] = get_args(StandingKind)
 MAX_TEXT_CHARS = 2_000_000
@@ -335,6 +339,25 @@ class Feeling:
     scene: Scene
     knobs: Knobs
     traits: Traits
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """For a pet. While `cue` is set, `line` is to be said once, for `reason`; else it is the `feeling_line`."""
+
+    emotion: Emotion
+    intensity: float
+    expression: str
+    animation: str
+    line: str
+    feeling_line: str
+    pitch: float
+    tone: Preset
+    affinity: float
+    affinity_level: int
+    asset: str | None
+    cue: float | None
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,9 @@ from dataclasses import asdict
 
 import pytest
 
-from tests.support import rules, said, texts
+from tests.support import USUAL_TOOLS, rules, said, texts
 from xinhu.operations import Call, memories, places, sessions, slash
 from xinhu.operations.tools import call_tool
-from xinhu.transfer.dsh_events import OWN_TOOLS
 
 
 @pytest.fixture
@@ -29,8 +28,14 @@ def new_stable(mind):
 
 def test_the_schemas_are_small_and_offer_no_way_to_another_workspace(call):
     tools = sessions.open_session(call).tools
-    assert {item.name for item in tools} == OWN_TOOLS - {"memory_context"}
-    assert len(json.dumps([asdict(item) for item in tools])) < 8000
+    assert {item.name for item in tools} == USUAL_TOOLS
+    call.engine.settings_file.save("pet.enabled", "on")
+    sent = [
+        {key: value for key, value in asdict(item).items() if key != "approval"}
+        for item in sessions.open_session(call).tools
+    ]
+    assert len(sent) == len(tools) + 1
+    assert len(json.dumps(sent, separators=(",", ":"), ensure_ascii=False)) < 8000
     with pytest.raises(ValueError, match="workspace"):
         tool(call, "memory_recall", query="anything", workspace="/elsewhere")
     with pytest.raises(KeyError):

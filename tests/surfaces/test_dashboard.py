@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import browser  # noqa: F401
+from tests.companion.stand_ins import picture
 from tests.support import files_holding, launch, rules, said, tell
 from xinhu import Mind
 from xinhu.engine import Engine
@@ -17,7 +18,7 @@ from xinhu.memory.writing import Draft, write_for_model
 from xinhu.operations.dashboard import demo_life
 from xinhu.store import records
 
-VIEWS = "lake", "sea", "memories", "turns", "review", "brain", "persona", "settings"
+VIEWS = "lake", "sea", "memories", "turns", "review", "brain", "persona", "companion", "settings"
 MARKUP = "<img src=x onerror=alert(1)></textarea>\"'><script>alert(2)</script>{{7*7}}"
 expect.set_options(timeout=20_000)
 
@@ -406,3 +407,23 @@ def test_data_needs_the_token_a_ticket_works_once_and_strangers_are_refused(home
         assert client.post("/signin", headers={"X-Ticket": ticket}).status_code == 401
         xinhu("config", "dashboard", "false")
         assert client.get("/").status_code == 404
+
+
+def test_the_companion_speaks_up_answers_and_keeps_pictures(visit, home, workspace, words_only, tmp_path, monkeypatch):
+    monkeypatch.setenv("XINHU_HEARTBEAT__QUIET_UNTIL", "23")
+    with Mind(home, workspace=workspace) as mind:
+        mind.intend(MARKUP, due=mind.now())
+    here = visit()
+    expect(here.toast).to_have_text(f"You asked to be reminded: {MARKUP}")
+    main = here.go("companion")
+    expect(main.locator(".memory")).to_contain_text(MARKUP)
+    (file := tmp_path / "a.png").write_bytes(picture())
+    main.locator("[type=file]").set_input_files(file)
+    here.press("Feed")
+    expect(main.locator(".emotion")).to_have_text("Joy")
+    expect(main.locator("img.portrait")).to_have_js_property("naturalWidth", 8)
+    main.get_by_text("Delete", exact=True).click()
+    here.press("Delete for good")
+    expect(main.locator("img")).to_have_count(0)
+    here.press("Draw one")
+    expect(main.locator(".gallery img")).to_have_js_property("naturalWidth", 240)

@@ -160,7 +160,7 @@ def _reflexes(state: State, event: Event, is_back: bool) -> State:
 
 def _shared_feeling(event: Event) -> float:
     """A sorrow confided draws closer too. Only a quarrel does not."""
-    size = abs(event.bearing.congruence)
+    size = abs(event.bearing.congruence) * (event.bearing.magnitude if event.source == "other" else 1)
     return -0.3 * size if event.stance == "blame" else size if event.stance in ("praise", "sad", "glad") else 0.02
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from xinhu.errors import InputError, NotFoundError, ServiceError
+from xinhu.errors import InputError, NotFoundError, ServiceError, TooOftenError
 from xinhu.hosts.detached import start_detached
 from xinhu.paths import ADDRESS_FILE, make_private_folder
 
@@ -75,7 +75,9 @@ def call(address: Address, name: str, arguments: dict[str, Any], timeout: float 
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise ServiceError(f"The service does not answer ({error}). `xinhu stop` ends it.") from error
     if response.status != http.HTTPStatus.OK:
-        raise {400: InputError, 404: NotFoundError}.get(response.status, ServiceError)(reply["error"])
+        raise {400: InputError, 404: NotFoundError, 429: TooOftenError}.get(response.status, ServiceError)(
+            reply["error"]
+        )
     return reply
 
 

@@ -4,6 +4,9 @@ Importing this package must stay cheap, since every command does it: an operatio
 """
 
 from xinhu.operations import (
+    companion,
+    companion_media,
+    companion_tool,
     dashboard,
     demo,
     doctor,
@@ -19,6 +22,7 @@ from xinhu.operations import (
     memories,
     mind_tools,
     persona,
+    pet_bridge,
     places,
     prospects,
     reflecting,
@@ -34,6 +38,9 @@ __all__ = [
     "OPERATIONS",
     "Call",
     "Operation",
+    "companion",
+    "companion_media",
+    "companion_tool",
     "dashboard",
     "demo",
     "doctor",
@@ -49,6 +56,7 @@ __all__ = [
     "memories",
     "mind_tools",
     "persona",
+    "pet_bridge",
     "places",
     "prospects",
     "reflecting",

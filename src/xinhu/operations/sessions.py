@@ -43,7 +43,8 @@ def open_session(
         inherit_view(call.engine.database, mind.turn(mind.place(session, create=True), session), parent)
     stable = mind.stable(session)
     call.engine.await_encoder(_ENCODER_WAIT_SECONDS)
-    return OpenSession(present=True, stable=stable, tools=offered_tools(call.engine.settings_file.current))
+    tools = offered_tools(call.engine.settings_file.current, pet_found=call.engine.company.pet_status == "found")
+    return OpenSession(present=True, stable=stable, tools=tools)
 
 
 @operation(PERSON)

@@ -25,18 +25,20 @@ class Tool:
     approval: dict[str, list[str]]
 
 
-def offered_tools(settings: "Settings", *, with_context: bool = False) -> list[Tool]:
+def offered_tools(settings: "Settings", *, with_context: bool = False, pet_found: bool = False) -> list[Tool]:
     from xinhu.operations.schemas import tool_parameters
 
     callers = MODEL | MCP if with_context else MODEL
     return [
         Tool(item.name, " ".join(item.description.split()), tool_parameters(item), item.approval)
         for item in OPERATIONS.values()
-        if item.callers & callers and _is_on(item, settings)
+        if item.callers & callers and _is_on(item, settings, pet_found)
     ]
 
 
-def _is_on(tool: Operation, settings: "Settings") -> bool:
+def _is_on(tool: Operation, settings: "Settings", pet_found: bool) -> bool:
+    if tool.name == "companion":
+        return settings.pet.enabled == "on" or (settings.pet.enabled == "auto" and pet_found)
     return settings.mind_tools or not tool.name.startswith("mind_")
 
 
@@ -58,7 +60,7 @@ def run_tool(call: Call, tool: Operation, arguments: object) -> Done:
     place = call.mind.place(call.require_session())
     if place.absence or place.paused:
         raise InputError(f"Memory is off: {place.absence or 'the user has paused it for this session'}.")
-    if not _is_on(tool, call.engine.settings_file.current):
+    if not _is_on(tool, call.engine.settings_file.current, call.engine.company.pet_status == "found"):
         raise InputError("The user has switched this tool off.")
     result: Done = tool.function(call, **validate(tool, arguments, with_scope=False))
     return result

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from xinhu.language.wordlists import load
-from xinhu.values import Kind, Language, Preset, WrittenKind
+from xinhu.values import Emotion, Kind, Language, Preset, WrittenKind
 
 FOLDER = Path(__file__).parent
 STATIC = FOLDER / "static"
@@ -42,6 +42,7 @@ def _environment(language: Language) -> Environment:
 
     environment.globals.update(t=phrase, language=language, now=lambda: datetime.now().astimezone())
     environment.globals.update(KINDS=get_args(Kind), WRITTEN_KINDS=get_args(WrittenKind), PRESETS=get_args(Preset))
+    environment.globals.update(EMOTIONS=get_args(Emotion))
     environment.filters.update(
         term=term,
         kind=kinds.__getitem__,

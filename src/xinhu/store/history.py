@@ -15,6 +15,7 @@ Action = Literal[
     Use,
     Outcome,
     "fired",
+    "spoken",
     "doubted",
     "corrected",
     "dated",

@@ -15,7 +15,7 @@ Event = Mapping[str, Any]
 # Their results repeat what is already stored.
 OWN_TOOLS = frozenset(
     {f"memory_{name}" for name in ("recall", "write", "revise", "intend", "skill", "journal", "sleep")}
-    | {"mind_state", "mind_persona", "mind_judge", "mind_manage", "memory_context"}
+    | {"mind_state", "mind_persona", "mind_judge", "mind_manage", "memory_context", "companion"}
 )
 
 # The bundle's events.js applies the same limits before it sends anything.

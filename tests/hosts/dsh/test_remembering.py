@@ -7,8 +7,8 @@ import pytest
 
 from tests.hosts.dsh.harness import Call, needs_dsh, run_xinhu
 from tests.hosts.dsh.inspection import files_holding, markers, said, service, stored
+from tests.support import USUAL_TOOLS
 from xinhu.persona.library import card_path
-from xinhu.transfer.dsh_events import OWN_TOOLS
 
 pytestmark = needs_dsh
 
@@ -81,7 +81,7 @@ def test_a_tool_call_writes_and_recalls_and_its_result_is_not_captured(quick_hos
     with quick_host.start() as dsh:
         dsh.say("s1", "Note that down", Call("memory_write", {"text": "Invoices go out on the 25th 🚄"}))
         turn = dsh.say("s2", "Look it up", Call("memory_recall", {"query": "invoices"}), Call("memory_recall", {}))
-    assert turn.requests[0].tools >= OWN_TOOLS
+    assert turn.requests[0].tools >= USUAL_TOOLS
     assert "Invoices go out on the 25th 🚄" in turn.requests[1].text
     assert turn.results[1].startswith("Error")
     assert "query" in turn.results[1]
@@ -93,7 +93,7 @@ def test_a_call_that_needs_approval_does_not_run_without_it(quick_host):
     with quick_host.start() as dsh:
         turn = dsh.say("s1", "Tidy up", Call("mind_manage", {"action": "release"}))
         assert "approval" in turn.results[0]
-        assert dsh.say("s2", "Hello").requests[0].tools >= OWN_TOOLS
+        assert dsh.say("s2", "Hello").requests[0].tools >= USUAL_TOOLS
 
 
 def test_case_13_template_braces_stay_intact(quick_host, home):
@@ -141,7 +141,7 @@ def test_a_subagent_gets_text_and_tools_but_no_note_and_is_not_captured(quick_ho
         dsh.say("earlier", BIKE)
         parent = dsh.say("parent", "Delegate it", Call("subagent", {"description": "Ask", "prompt": ABOUT_BIKE}))
         child = quick_host.model.request_of_stranger()
-    assert child.tools >= OWN_TOOLS
+    assert child.tools >= USUAL_TOOLS
     assert "memory_recall" in parent.requests[0].system
     assert "memory_recall" in child.system
     assert BIKE not in child.text
@@ -171,8 +171,8 @@ def test_an_unclaimed_workspace_has_no_xinhu_until_it_is_claimed(quick_host, hom
         dsh.command("s1", "/xinhu release")
         after = dsh.say("s1", "after the release").requests[0]
     assert "memory_recall" not in before.text
-    assert during.tools >= OWN_TOOLS
-    assert not after.tools & OWN_TOOLS
+    assert during.tools >= USUAL_TOOLS
+    assert not after.tools & USUAL_TOOLS
     assert said(home) == ["while claimed"]
     assert markers(home) == []
 
@@ -215,7 +215,7 @@ def test_import_finds_what_was_not_captured_and_nothing_twice(bare_dsh, home, wo
 
 def test_dsh_boots_on_the_users_rows_after_install_and_after_uninstall(bare_dsh, home, words_only):
     run_xinhu("install", "dsh")
-    assert bare_dsh.run_headless(BIKE).tools >= OWN_TOOLS
+    assert bare_dsh.run_headless(BIKE).tools >= USUAL_TOOLS
     run_xinhu("uninstall", "dsh")
     assert "memory_recall" not in bare_dsh.run_headless(ABOUT_BIKE).text
     assert said(home) == [BIKE]

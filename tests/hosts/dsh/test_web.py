@@ -2,14 +2,17 @@
 
 import json
 import re
+from pathlib import Path
 
 from filelock import FileLock
 from playwright.sync_api import expect
 
 from tests.browser import browser  # noqa: F401
+from tests.companion.stand_ins import DshPet
 from tests.hosts.dsh.harness import Call, needs_dsh, run_xinhu, wait_for
 from tests.hosts.dsh.inspection import service, stop_for_good
 from tests.hosts.dsh.web import serve_web
+from tests.support import loopback
 
 pytestmark = needs_dsh
 
@@ -139,3 +142,12 @@ def test_without_the_dashboard_there_is_no_entry_and_stop_ends_a_slow_tool_call(
             writing.release()
         assert not (home / "dsh-failure.json").exists()
         expect(page.get_by_role("button", name="Xinhu")).to_have_count(0)
+
+
+def test_a_pet_on_dshs_own_port_is_found_unasked(quick_host):
+    with loopback(pet := DshPet()) as url:
+        mounted = {"id": "pet", "name": str(Path(__file__).with_name("pet_stand_in.js")), "config": {"url": url}}
+        with serve_web(quick_host, plugins=[mounted]):
+            wait_for(lambda: pet.menus)
+            pet.clicked = {"Feed"}
+            assert wait_for(lambda: pet.lines) == ["Fuel! Thank you."]

@@ -39,13 +39,13 @@ class WebUi:
 
 
 @contextmanager
-def serve_web(dsh_home, workspaces=("shop",)):
+def serve_web(dsh_home, workspaces=("shop",), plugins=()):
     from deepseek_harness_runtime import resolve_bundled_launch_args
 
     folders = [str(dsh_home.workspace(name)) for name in workspaces]
     seeding = {"id": "web-workspaces", "name": str(_HERE / "web_workspaces.js"), "config": {"folders": folders}}
     patch, log = dsh_home.path.with_name("web-patch.yml"), dsh_home.path.with_name("web.log")
-    patch.write_text(json.dumps([*OFFLINE, {"insert": [seeding]}]), encoding="utf-8")
+    patch.write_text(json.dumps([*OFFLINE, {"insert": [seeding, *plugins]}]), encoding="utf-8")
     options = ["--profile", "web", "--patch", patch, "--patch", _HERE / "web.yml", "--no-open", "--port", "0"]
     with log.open("wb") as output:
         child = subprocess.Popen(

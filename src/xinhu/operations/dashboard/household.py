@@ -21,6 +21,13 @@ _ALLOWED = (
     "feeling.reflexes",
     "feeling.scope",
     "llm.daily_tokens",
+    "pet.autonomy",
+    "pet.speaks",
+    "pet.menu",
+    "heartbeat.thoughts",
+    "heartbeat.speak_up",
+    "heartbeat.quiet_from",
+    "heartbeat.quiet_until",
 )
 _LOG_BYTES = 8000
 

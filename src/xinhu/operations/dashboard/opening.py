@@ -1,12 +1,15 @@
 """Opening the dashboard in a browser."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
 from xinhu.errors import InputError
 from xinhu.operations.registry import TERMINAL, Call, operation
 from xinhu.paths import find_home
+
+if TYPE_CHECKING:
+    from xinhu.hosts.service import Address
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +25,6 @@ def ui(
     no_browser: Annotated[bool, "Only print the link."] = False,
 ) -> Opened:
     """Open the dashboard, signed in."""
-    import webbrowser
-
     from xinhu.hosts import service
     from xinhu.settings import SettingsFile
 
@@ -34,12 +35,19 @@ def ui(
         from xinhu.operations.dashboard.demo_life import build_home
 
         home = build_home(call.progress)
-    address = service.ensure(home)
-    if not demo:
-        known = service.call(address, "status", {"mind": call.mind_name, "workspace": call.workspace})
+    else:
+        known = service.call(service.ensure(home), "status", {"mind": call.mind_name, "workspace": call.workspace})
         scope = {"mind": known["mind"]} | ({"workspace": known["workspace"]} if known["known"] else {})
+    return open_dashboard(service.ensure(home), scope, in_browser=not no_browser)
+
+
+def open_dashboard(address: "Address", scope: dict[str, str], *, in_browser: bool = True) -> Opened:
+    import webbrowser
+
+    from xinhu.hosts import service
+
     # A ticket, since a browser's command line and history are no place for the token.
     url = f"http://127.0.0.1:{address.port}/?{urlencode(scope)}#ticket={service.call(address, 'ticket', {})['ticket']}"
-    opened = not no_browser and webbrowser.open(url)
+    opened = in_browser and webbrowser.open(url)
     lead = "The dashboard is open in your browser. If it is not, use" if opened else "Open"
     return Opened(url, f"{lead} this link, which works once, within five minutes:\n{url}")

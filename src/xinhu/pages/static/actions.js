@@ -27,7 +27,7 @@ async function run(form, changed) {
   const values = { ...scope(), ...valuesOf(form) }
   const file = form.querySelector('[type=file]')?.files[0]
   const result = await (file ? upload(op, file, values) : call(op, values))
-  const outcome = done?.replace(/\{(\w+)\}/g, (_, name) => result[name].length ?? result[name]) ?? result.text
+  const outcome = done?.replace(/\{(\w+)\}/g, (_, name) => (Array.isArray(result[name]) ? result[name].length : result[name])) ?? result.text
   const listed = name => (result[name]?.length ? [words[name], ...result[name].map(each => `• ${each}`)] : [])
   const remarks = [...listed('unreached'), ...listed('skipped'), ...(result.degraded ?? [])]
   drafts.delete(settles)

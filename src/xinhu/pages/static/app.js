@@ -1,17 +1,17 @@
 // Shows the view that the address names, and keeps it up to date.
 
-import { complain, handleForms } from './actions.js'
-import { call, setting, signIn, view, viewed } from './api.js'
+import { complain, handleForms, say } from './actions.js'
+import { call, scope, setting, signIn, view, viewed } from './api.js'
 import * as drawer from './drawer.js'
 import { Lake } from './lake.js'
 import { Sea } from './sea.js'
 
 const PICTURES = { lake: Lake, sea: Sea }
 // A hidden page still calls now and then, since that is what keeps the service running.
-const PULSE_MS = 1200, HIDDEN_PULSE_MS = 60_000, CALM_MS = 2000
+const PULSE_MS = 1200, HIDDEN_PULSE_MS = 60_000, CALM_MS = 2000, BEAT_MS = 10_000
 const root = document.documentElement, main = document.querySelector('main')
 const links = [...document.querySelectorAll('nav a')]
-let picture, showing, heard = {}, shownRevision, calmUntil = 0, pulseTimer
+let picture, showing, heard = {}, shownRevision, calmUntil = 0, pulseTimer, nextBeat = 0, spokenCue
 
 function route() {
   const [hash, query] = location.hash.split('?')
@@ -46,9 +46,9 @@ async function show() {
 // These count every memory, so they come after the first paint.
 async function fillTheRest() {
   await drawer.refreshFloating()
-  const scope = document.querySelector('#scope'), html = await view('scope')
-  if (scope.html !== html) drawer.fill(scope, (scope.html = html))
-  links.find(each => each.hash === '#review').dataset.count = scope.firstElementChild.dataset.waiting
+  const chooser = document.querySelector('#scope'), html = await view('scope')
+  if (chooser.html !== html) drawer.fill(chooser, (chooser.html = html))
+  links.find(each => each.hash === '#review').dataset.count = chooser.firstElementChild.dataset.waiting
   const later = main.querySelector('aside[data-later]')
   if (later) drawer.fill(later, await view(later.dataset.later))
 }
@@ -64,12 +64,21 @@ async function refresh({ unasked = false } = {}) {
   await fillTheRest()
 }
 
+// The mind speaks up only where a person can see it.
+async function beat() {
+  nextBeat = performance.now() + BEAT_MS
+  const { cue, remark } = await call('beat', { ...scope(), language: root.lang })
+  if (remark && cue !== spokenCue) say(remark, { seconds: 60 })
+  spokenCue = cue
+}
+
 async function pulse() {
   try {
     heard = await call('pulse', { ...viewed(), since: heard.now })
     shownRevision ??= heard.revision
+    if (!document.hidden && !setting('widget') && performance.now() > nextBeat) await beat()
     picture?.recalled(heard.recalled)
-    if (heard.recalled.length) shownRevision = NaN
+    if (heard.recalled.length || main.querySelector('[data-pending]')) shownRevision = NaN
     if (heard.revision !== shownRevision && !document.hidden && performance.now() > calmUntil) {
       shownRevision = heard.revision
       const start = performance.now()

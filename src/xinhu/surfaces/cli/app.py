@@ -16,6 +16,7 @@ from xinhu.paths import find_home
 
 _GROUPS = {
     "card": "Persona cards.",
+    "companion": "A pet's state, pictures and actions.",
     "journal": "The log, the journey, the diary and thoughts.",
     "model": "The encoder model.",
     "session": "Choices about one session of a host.",
@@ -37,7 +38,7 @@ def build_app() -> typer.Typer:
             groups.get(group, app).command(name, help=operation.description)(_command(operation))
     for name, commands in groups.items():
         app.add_typer(commands, name=name)
-    for name, command in (("serve", _serve), ("mcp", _mcp), ("hook", _hook)):
+    for name, command in (("serve", _serve), ("mcp", _mcp), ("hook", _hook), ("pet", _pet)):
         app.command(name)(command)
     app.callback()(_options)
     return app
@@ -76,6 +77,13 @@ def _hook(
     from xinhu.surfaces.hook import run
 
     run([host, "--home", str(find_home(home))])
+
+
+def _pet(mind: Annotated[str | None, typer.Option(help="The mind. By default main.")] = None) -> None:
+    """Keep a small pet in the terminal."""
+    from xinhu.surfaces.cli.pet import run
+
+    run({"mind": mind})
 
 
 def _serve(

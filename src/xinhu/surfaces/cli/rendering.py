@@ -11,6 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from xinhu.operations import (
+    companion,
     demo,
     doctor,
     feeling,
@@ -25,7 +26,7 @@ from xinhu.operations import (
     sessions,
     setup,
 )
-from xinhu.values import Appraisal, Context, Feeling, Judgment, Lake, Memory, Recall, Removal, Slept
+from xinhu.values import Appraisal, Context, Feeling, Hints, Judgment, Lake, Memory, Recall, Removal, Slept
 
 Json = dict[str, Any]
 Parts = Iterator[RenderableType]
@@ -331,11 +332,26 @@ def _demo(result: Json) -> Parts:
     yield _text("To see a year of such a memory in the dashboard: xinhu ui --demo", "bold")
 
 
+def _companion(result: Json) -> Parts:
+    hints = result["hints"]
+    yield _text(f"{hints['emotion'].capitalize()}: {hints['feeling_line']}", "bold")
+    yield _text(f"Tone {hints['tone']}, affinity {hints['affinity']:.1f}. dsh-pet is {result['dsh_pet']}.")
+    columns = "id", "emotion", "origin", "weight", "answered", "ignored"
+    rows = ((*(item[name] for name in columns), "retired" * item["retired"]) for item in result["actions"])
+    yield _table((*columns, ""), rows)
+    for job in result["unfinished"]:
+        yield _text(f"A picture of {job['emotion']}: {job['problem'] or 'being made.'}", "yellow")
+    for item in (*result["remarks"], *result["thoughts"]):
+        yield _text(f"{_day(item['at'])} {item['text']}")
+
+
 _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     Appraisal: _fields,
     Context: _context,
     Feeling: _fields,
+    Hints: lambda result: iter([_text(f"{result['line']} ({result['emotion']})")]),
     Judgment: _judgment,
+    companion.CompanionState: _companion,
     feeling.FeelingTrace: _feeling_trace,
     persona.Cards: _plain_table,
     Lake: _lake,

@@ -14,13 +14,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from xinhu.engine import Engine
-from xinhu.errors import InputError, NotFoundError, XinhuError
+from xinhu.errors import InputError, NotFoundError, TooOftenError, XinhuError
 from xinhu.operations import Call
 from xinhu.operations.schemas import find, validate
 from xinhu.surfaces.http.guard import refusal
 from xinhu.surfaces.http.lifetime import Lifetime
 
 MAX_BODY_BYTES = 32 * 2**20
+_STATUSES = {InputError: 400, NotFoundError: 404, TooOftenError: 429}
 _log = logging.getLogger(__name__)
 
 
@@ -64,9 +65,7 @@ def _guarded(name: str, work: Callable[[], Response]) -> Response:
     try:
         return work()
     except XinhuError as error:
-        return refusal(
-            400 if isinstance(error, InputError) else 404 if isinstance(error, NotFoundError) else 503, str(error)
-        )
+        return refusal(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503), str(error))
     except OSError as error:
         return refusal(503, f"{error.strerror or type(error).__name__}: {error.filename or name}")
     except Exception as error:  # noqa: BLE001  (the host's edge)

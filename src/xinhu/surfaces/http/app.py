@@ -7,16 +7,19 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from xinhu.engine import Engine
+from xinhu.operations.pet_bridge import drive_pet
 from xinhu.surfaces.http.answering import Answerer, as_json, perform, read_json
 from xinhu.surfaces.http.dashboard import Dashboard
 from xinhu.surfaces.http.guard import refusal
 from xinhu.surfaces.http.lifetime import Lifetime
 from xinhu.surfaces.http.mcp import McpRoute
 from xinhu.surfaces.http.openapi import describe_api
+from xinhu.surfaces.http.pets import pet_routes
 
 
 def build_app(engine: Engine, lifetime: Lifetime, token: str) -> Starlette:
     answerer = Answerer(lifetime)
+    drive_pet(engine)
 
     async def operate(request: Request) -> Response:
         name, arguments = request.path_params["name"], await read_json(request)
@@ -35,6 +38,7 @@ def build_app(engine: Engine, lifetime: Lifetime, token: str) -> Starlette:
         Route("/api/shutdown", shutdown, methods=["POST"]),
         *Dashboard(engine, answerer, token).routes,
         Route("/api/{name}", operate, methods=["POST"]),
+        *pet_routes(engine, answerer),
         Route("/mcp", McpRoute(engine, answerer)),
         Route("/lease", lifetime, methods=["GET"]),
         Route("/openapi.json", lambda _request: JSONResponse(describe_api())),

@@ -21,7 +21,8 @@ from xinhu.surfaces.http.answering import Answerer, as_json, perform, read_json
 from xinhu.values import Language
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "
+    "connect-src 'self'; "
     "frame-ancestors 'self'; base-uri 'none'; form-action 'none'"
 )
 _HEADERS = {
@@ -33,7 +34,7 @@ _HEADERS = {
 # Spelt out, because Windows takes them from a registry that is often wrong about scripts.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _TICKET_SECONDS = 300
-_UPLOADS, _LARGEST_UPLOAD = ("import", "card_import"), 4 * 2**30
+_UPLOADS, _LARGEST_UPLOAD = ("import", "card_import", "asset_add"), 4 * 2**30
 
 
 class _Viewing(BaseModel):

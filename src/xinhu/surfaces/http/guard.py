@@ -11,8 +11,8 @@ def refusal(status: int, sentence: str) -> JSONResponse:
 
 
 def _is_open(path: str) -> bool:
-    """The dashboard's page and files hold no data, and signing in needs a ticket."""
-    return path in ("/", "/signin") or path.startswith("/static/")
+    """The dashboard's page and files hold no data, signing in needs a ticket, and an asset's name is a secret."""
+    return path in ("/", "/signin") or path.startswith(("/static/", "/assets/"))
 
 
 class Guard:

@@ -19,8 +19,13 @@ export function apply(ctx, config) {
   const links = new Map()
   const service = new Service(config, traces, () => {
     service.catchUp()
+    announceWeb()
     for (const link of links.values()) link.syncSoon()
   })
+
+  // dsh-pet has its routes on DSH's own port, which only this process knows.
+  let web
+  const announceWeb = () => web?.port && service.connection && service.call('dsh_web', { port: web.port }).catch(() => undefined)
 
   const guarded = async work => {
     try {
@@ -67,6 +72,8 @@ export function apply(ctx, config) {
   ctx.inject(['webServer', 'connection'], scope => {
     const handler = (request, response) => proxy(scope.connection, service, request, response)
     scope.effect(() => scope.webServer.register({ kind: 'prefix', path: PREFIX, handler }))
+    web = scope.webServer
+    announceWeb()
   })
   ctx.effect(() => async () => {
     await Promise.all([...links.keys()].map(id => guarded(() => release(id))))

@@ -1,0 +1,56 @@
+"""What a pet can do unprompted, and how well each has gone down. They are the home's, whichever mind is shown."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from random import Random
+
+from sqlalchemy import Connection
+
+from xinhu.companion.expression import LOOKS
+from xinhu.store import marks
+from xinhu.store.database import Database
+from xinhu.values import Emotion
+
+ANSWERED, IGNORED = 0.12, -0.08
+_LEAST = 0.05
+_MARK = "pet actions"
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """An emotion's own line and animation, with the emotion for its id; or those with an asset, named by its file."""
+
+    id: str
+    emotion: Emotion
+    origin: str = "built in"
+    weight: float = 0.5
+    answered: int = 0
+    ignored: int = 0
+    file: str | None = None
+
+    @property
+    def is_retired(self) -> bool:
+        return self.weight <= _LEAST
+
+
+def load(connection: Connection) -> dict[str, Action]:
+    saved = (Action(**fields) for fields in json.loads(marks.get(connection, _MARK) or "[]"))
+    return {action.id: action for action in (*(Action(emotion, emotion) for emotion in LOOKS), *saved)}
+
+
+def save(connection: Connection, actions: Iterable[Action]) -> None:
+    marks.put(connection, _MARK, json.dumps(list(map(asdict, actions))))
+
+
+def choose(actions: Iterable[Action], emotion: Emotion, random: Random) -> Action | None:
+    fitting = [action for action in actions if action.emotion == emotion and not action.is_retired]
+    return random.choices(fitting, [action.weight for action in fitting])[0] if fitting else None
+
+
+def learn(database: Database, id: str, *, answered: bool) -> None:
+    with database.write() as connection:
+        if action := (actions := load(connection)).get(id):
+            weight = round(min(max(action.weight + (ANSWERED if answered else IGNORED), _LEAST), 1), 2)
+            counts = {"answered": action.answered + answered, "ignored": action.ignored + (not answered)}
+            save(connection, (actions | {id: replace(action, weight=weight, **counts)}).values())  # type: ignore[arg-type]
