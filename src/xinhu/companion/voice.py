@@ -34,9 +34,9 @@ def speak(settings: VoiceSettings, text: str, emotion: Emotion, pitch: float) ->
 def _run(settings: VoiceSettings, values: dict[str, str]) -> bytes | None:
     name, *arguments = settings.command
     places = set(_PLACE.findall(" ".join(arguments)))
-    if (program := shutil.which(Path(name).expanduser())) is None:
+    if (program := shutil.which(str(Path(name).expanduser()))) is None:
         raise InputError(f"The voice's program, {name}, was not found.")
-    if "text" in places and str(program).lower().endswith((".bat", ".cmd")):
+    if "text" in places and program.lower().endswith((".bat", ".cmd")):
         raise InputError("Windows gives a batch file's arguments to a shell. Leave {text} out, and read the input.")
     with TemporaryDirectory(prefix="xinhu-") as folder:
         out = Path(folder, "speech.wav")
