@@ -7,7 +7,7 @@ LONG = " ".join(
     f"Step {number} of the migration copies table {number} and checks its row count." for number in range(44)
 )
 
-_WITH_ID = ("forget", "show", "trace", "reinstate", "confirm", "doubt", "sink")
+_WITH_ID = ("forget", "show", "trace", "confirm", "doubt", "sink")
 _BARE = """render_hints beat companion_status list count score mood feelings sleep lake journal rhythm continuity brain
     locate options health lake_points sea pulse turns backups mirror job_take llm doctor dsh_catch_up open_session
     compacted injected session_resume persona sediment card_list card_show card_history status minds workspace_list
