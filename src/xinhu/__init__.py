@@ -7,11 +7,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from xinhu.errors import XinhuError
     from xinhu.mind import Mind
-    from xinhu.values import Context, Hit, Memory, Message, Option, Recall
+    from xinhu.values import Context, Hit, Memory, Message, Recall
+    from xinhu.values.temper import Option
 
 __all__ = ["Context", "Hit", "Memory", "Message", "Mind", "Option", "Recall", "XinhuError"]
 
-_MODULES = {"Mind": "xinhu.mind", "XinhuError": "xinhu.errors"}
+_MODULES = {"Mind": "xinhu.mind", "Option": "xinhu.values.temper", "XinhuError": "xinhu.errors"}
 
 
 def __getattr__(name: str) -> object:

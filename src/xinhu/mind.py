@@ -26,29 +26,25 @@ from xinhu.store.feed import View
 from xinhu.store.tables import to_microseconds
 from xinhu.temperament import Temperament
 from xinhu.values import (
-    Appraisal,
     Association,
     Author,
     Context,
     Details,
-    Feeling,
-    Judgment,
     Memory,
     Message,
     Mode,
-    Option,
     Recall,
     Removal,
     Revision,
     Scope,
     Slept,
-    Stakes,
     Strength,
     WrittenKind,
     require_aware,
     require_choice,
     require_text,
 )
+from xinhu.values.temper import Appraisal, Feeling, Judgment, Option, Stakes
 
 MAX_HITS = 1000
 _MIRROR_WAIT_SECONDS = 0.5

@@ -1,6 +1,8 @@
 """Where things live on disk. Standard library only, so that thin clients can use it."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 StrPath = str | os.PathLike[str]
@@ -25,6 +27,16 @@ def write_private(path: Path, content: str | bytes) -> None:
     try:
         draft.touch(mode=0o600, exist_ok=False)
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+        replace_file(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Windows refuses while another process reads `path`, or a virus scanner `draft`. Both are soon done."""
+    for pause in (0.01, 0.05, 0.2, 0.5) if os.name == "nt" else ():
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)

@@ -12,7 +12,8 @@ from xinhu.errors import NotFoundError
 from xinhu.memory.places import Place
 from xinhu.persona.traits import nearest_preset
 from xinhu.temperament import Temperament
-from xinhu.values import Emotion, Hints, Interaction, Language
+from xinhu.values import Emotion, Language
+from xinhu.values.temper import Hints, Interaction
 
 _ANSWERS = {"pet": "nuzzle", "feed": "eat"}
 # Each repeat within a few minutes is felt less.

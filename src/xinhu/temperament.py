@@ -15,7 +15,7 @@ from xinhu.memory import feelings
 from xinhu.memory.places import Place
 from xinhu.persona import traits
 from xinhu.persona.selection import Persona
-from xinhu.values import Appraisal, Feeling, Judgment, Knobs, Option, Stakes, Stance, Traits
+from xinhu.values.temper import Appraisal, Feeling, Judgment, Knobs, Option, Stakes, Stance, Traits
 
 _READ_CHARS = 600
 

@@ -16,7 +16,8 @@ from xinhu.operations import Call
 from xinhu.operations.persona import preset
 from xinhu.pet import Pet
 from xinhu.store import records
-from xinhu.values import CAUSES, Details, Emotion, Interaction, Preset
+from xinhu.values import Details, Emotion
+from xinhu.values.temper import CAUSES, Interaction, Preset
 
 
 @pytest.fixture

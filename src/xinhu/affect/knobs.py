@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from xinhu.affect.scenes import Stage
 from xinhu.affect.state import REST_ENERGY, REST_FOCUS, State
-from xinhu.values import Knobs, Scene
+from xinhu.values.temper import Knobs, Scene
 
 _OFFSETS: dict[Scene, Knobs] = {
     "work": Knobs(length=-0.1, warmth=0, patience=0.15),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xinhu.language.script import fold, weight
 from xinhu.language.sentiment import Sentiment
 from xinhu.language.wordlists import regex_of
-from xinhu.values import Scene
+from xinhu.values.temper import Scene
 
 _ENOUGH, _AT_ONCE = 2, 1.5
 _STRONG = 4

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from xinhu.affect import scenes
 from xinhu.affect.appraisal import Bearing, arousal_of, emotion_of
 from xinhu.affect.scenes import Stage
-from xinhu.values import Emotion, Scene, Stance
+from xinhu.values import Emotion
+from xinhu.values.temper import Scene, Stance
 
 _HOUR = 3600
 _AFFECT_SECONDS, _MOOD_SECONDS, _BODY_SECONDS = 6 * 60, 40 * 60, 12 * _HOUR

@@ -10,7 +10,7 @@ from typing import Protocol
 from xinhu.companion.dsh_pet import DshPet, UnreachableError
 from xinhu.companion.expression import words_in
 from xinhu.settings import SettingsFile
-from xinhu.values import CAUSES, Hints
+from xinhu.values.temper import CAUSES, Hints
 
 # A pet may load after Xinhu's bundle. After these waits, only a new DSH is worth another look.
 _PROBE_WAITS = 2, 10, 60

@@ -5,7 +5,8 @@ from typing import Any, get_args
 
 from xinhu.affect.appraisal import Bearing
 from xinhu.language.wordlists import load
-from xinhu.values import Emotion, Interaction, Language, Preset, Stance
+from xinhu.values import Emotion, Language
+from xinhu.values.temper import Interaction, Preset, Stance
 
 # Each emotion's expression and animation.
 LOOKS: dict[Emotion, tuple[str, str]] = {

@@ -19,7 +19,8 @@ from xinhu.store.feed import View
 from xinhu.store.records import Record
 from xinhu.store.tables import DAY, MINUTE, memories, to_microseconds
 from xinhu.store.tables import history as history_table
-from xinhu.values import STANDING_KINDS, Cause, Language
+from xinhu.values import STANDING_KINDS, Language
+from xinhu.values.temper import Cause
 
 _STALE_AFTER, _REPLAYED_WITHIN = 7 * DAY, DAY
 _MESSAGES_READ, _THOUGHT_CHARS, _REMARK_CHARS = 60, 60, 90

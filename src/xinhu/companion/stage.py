@@ -11,7 +11,7 @@ from xinhu.companion import actions
 from xinhu.companion.actions import Action
 from xinhu.errors import TooOftenError
 from xinhu.store.database import Database
-from xinhu.values import CAUSES, Feeling, Interaction, Reason
+from xinhu.values.temper import CAUSES, Feeling, Interaction, Reason
 
 MOST_A_MINUTE = 30
 _URGENT, _BETWEEN_URGES, _FULL_SILENCE = 0.55, 90, 300

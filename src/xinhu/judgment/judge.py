@@ -13,7 +13,7 @@ from xinhu.language.script import fold, language_of, storable
 from xinhu.language.wordlists import load, regex_of
 from xinhu.persona.traits import Temper
 from xinhu.store.records import Record
-from xinhu.values import Judgment, Option, Stakes, Weighed
+from xinhu.values.temper import Judgment, Option, Stakes, Weighed
 
 MOST_OPTIONS, _OPTION_CHARS = 6, 1000
 _STAKES: dict[Stakes, float] = {"low": 0.25, "medium": 0.55, "high": 0.85}

@@ -15,7 +15,7 @@ from xinhu.language.script import CJK, chinese_share, fold, storable
 from xinhu.language.terms import hash_terms, stems_of
 from xinhu.language.traits import is_question
 from xinhu.language.wordlists import regex_of
-from xinhu.values import Stance
+from xinhu.values.temper import Stance
 
 EMOTIONS = "anger", "disgust", "fear", "joy", "sadness", "surprise"
 STANCES: tuple[Stance, ...] = get_args(Stance)

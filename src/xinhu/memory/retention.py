@@ -4,6 +4,7 @@ Stability is in days, and None for a memory that never fades.
 """
 
 import math
+from functools import lru_cache
 
 from xinhu.values import Ring
 
@@ -25,6 +26,7 @@ def first_stability(importance: float) -> float:
     return HALF_LIVES[ring] / HALF_LIFE_PER_STABILITY
 
 
+@lru_cache(maxsize=4096)
 def ring_of(stability: float | None) -> Ring:
     """The ring whose half-life is nearest, as a ratio."""
     if stability is None:

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import subprocess
+import sys
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
@@ -35,7 +37,12 @@ def _main_checkout(marker: Path) -> str:
 
 
 def is_within(folder: str, parents: list[str]) -> bool:
-    return any(Path(folder).is_relative_to(canonical(parent)) for parent in parents)
+    return any(_comparable(folder).is_relative_to(_comparable(canonical(parent))) for parent in parents)
+
+
+def _comparable(folder: str) -> Path:
+    """macOS finds a folder in any case and Unicode form, and its `realpath` keeps the spelling that it was given."""
+    return Path(unicodedata.normalize("NFC", folder).casefold() if sys.platform == "darwin" else folder)
 
 
 def fingerprint_of(root: str) -> str | None:

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 from xinhu.operations.registry import HOST, PERSON, Call, Done, operation
-from xinhu.values import CAUSES, Emotion, Hints, Interaction, Language, Memory
+from xinhu.values import Emotion, Language, Memory
+from xinhu.values.temper import CAUSES, Hints, Interaction
 
 if TYPE_CHECKING:
     from xinhu.pet import Pet

@@ -8,7 +8,8 @@ from typing import Annotated
 
 from xinhu.operations.finding import Limit, checked_limit
 from xinhu.operations.registry import PERSON, Call, operation
-from xinhu.values import Appraisal, Emotion, Feeling, Judgment, Option, Scene, Stakes, Stance
+from xinhu.values import Emotion
+from xinhu.values.temper import Appraisal, Feeling, Judgment, Option, Scene, Stakes, Stance
 
 _AFFINITY = "just met", "acquainted", "familiar", "close", "trusted", "old friends"
 

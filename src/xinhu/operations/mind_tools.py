@@ -6,7 +6,7 @@ from xinhu.errors import InputError
 from xinhu.operations import feeling, persona, reflecting
 from xinhu.operations.registry import MODEL, Call, Done, operation
 from xinhu.operations.tools import quoted
-from xinhu.values import Option, Preset, Stakes
+from xinhu.values.temper import Option, Preset, Stakes
 
 Stated = Literal["correction", "repeat", "preference"]
 

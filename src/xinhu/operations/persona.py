@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from xinhu.errors import InputError
 from xinhu.operations.memories import Memories
 from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.values import Category, Preset, Traits, require_text
+from xinhu.values import Category, require_text
+from xinhu.values.temper import Preset, Traits
 
 if TYPE_CHECKING:
     from xinhu.persona.selection import Persona

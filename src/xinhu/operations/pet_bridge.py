@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 from xinhu.errors import InputError, TooOftenError
 from xinhu.operations.companion import pet_of
 from xinhu.operations.registry import HOST, Call, Done, operation
-from xinhu.values import Hints, Interaction
+from xinhu.values.temper import Hints, Interaction
 
 if TYPE_CHECKING:
     from xinhu.engine import Engine

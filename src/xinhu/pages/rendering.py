@@ -7,9 +7,11 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from tzlocal import get_localzone
 
 from xinhu.language.wordlists import load
-from xinhu.values import Emotion, Kind, Language, Preset, WrittenKind
+from xinhu.values import Emotion, Kind, Language, WrittenKind
+from xinhu.values.temper import Preset
 
 FOLDER = Path(__file__).parent
 STATIC = FOLDER / "static"
@@ -46,8 +48,8 @@ def _environment(language: Language) -> Environment:
     environment.filters.update(
         term=term,
         kind=kinds.__getitem__,
-        day=lambda moment: f"{moment.astimezone():%Y-%m-%d}",
-        minute=lambda moment: f"{moment.astimezone():%Y-%m-%d %H:%M}",
+        day=lambda moment: f"{moment.astimezone(get_localzone()):%Y-%m-%d}",
+        minute=lambda moment: f"{moment.astimezone(get_localzone()):%Y-%m-%d %H:%M}",
         count="{:,}".format,
         percent="{:.0%}".format,
         # It splits at both kinds of slash.

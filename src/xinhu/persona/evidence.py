@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from xinhu.values import Scene
+from xinhu.values.temper import Scene
 
 
 @dataclass(frozen=True, slots=True)

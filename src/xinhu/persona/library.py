@@ -15,7 +15,8 @@ from xinhu.persona.characters import Data
 from xinhu.persona.containers import Container
 from xinhu.persona.lore import Lore
 from xinhu.persona.traits import traits_in
-from xinhu.values import Language, Traits
+from xinhu.values import Language
+from xinhu.values.temper import Traits
 
 OWN = "own"
 _VERSIONS_KEPT, _NAME_CHARS = 10, 40

@@ -16,7 +16,7 @@ from xinhu.persona.traits import PRESETS, rest_of
 from xinhu.settings import Settings
 from xinhu.store import marks
 from xinhu.store.feed import View
-from xinhu.values import Preset, Traits
+from xinhu.values.temper import Preset, Traits
 
 Reach = Literal["global", "workspace", "session"]
 _DEFAULT_PRESET: Preset = "curious-engineer"

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from xinhu.affect.state import MOST_DRIFT, Pad
 from xinhu.language.script import fold
 from xinhu.language.wordlists import regex_of, regexes_of
-from xinhu.values import Preset, Traits
+from xinhu.values.temper import Preset, Traits
 
 PRESETS: dict[Preset, Traits] = {
     "curious-engineer": Traits(0.78, 0.74, 0.42, 0.66, 0.38),

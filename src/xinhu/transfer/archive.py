@@ -21,6 +21,7 @@ import zstandard
 from pydantic import AwareDatetime, BaseModel
 
 from xinhu.errors import InputError
+from xinhu.paths import replace_file
 
 FORMAT = 1
 DRAFT = ".draft-"
@@ -200,7 +201,7 @@ def drafting(path: Path) -> Iterator[ZipFile]:
                 yield zipped
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        replace_file(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

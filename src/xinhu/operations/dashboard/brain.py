@@ -9,7 +9,8 @@ from xinhu.operations.feeling import TraceLine, described, feelings
 from xinhu.operations.finding import AllWorkspaces
 from xinhu.operations.reflecting import lake
 from xinhu.operations.registry import PERSON, TERMINAL, Call, Done, operation
-from xinhu.values import Feeling, Lake, Ring
+from xinhu.values import Lake, Ring
+from xinhu.values.temper import Feeling
 
 _TIMELINE, _BRIGHTEST = 120, 6
 _BAR = "▁▂▃▄▅▆▇█"

@@ -1,13 +1,9 @@
 """Results, as they come in JSON, laid out for a person."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import Any
 
-from rich import box
 from rich.console import Console, RenderableType
-from rich.table import Column, Table
 from rich.text import Text
 
 from xinhu.operations import (
@@ -26,124 +22,88 @@ from xinhu.operations import (
     sessions,
     setup,
 )
-from xinhu.values import Appraisal, Context, Feeling, Hints, Judgment, Lake, Memory, Recall, Removal, Slept
+from xinhu.surfaces.cli.cells import (
+    Json,
+    brief,
+    day_of,
+    local,
+    marked,
+    memory_table,
+    plain,
+    reasons_of,
+    speaker_of,
+    tabled,
+)
+from xinhu.values import Context, Lake, Memory, Recall, Removal, Slept
+from xinhu.values.temper import Appraisal, Feeling, Hints, Judgment
 
-Json = dict[str, Any]
 Parts = Iterator[RenderableType]
-
-# Stored text must not be able to move the cursor or retitle the window.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_CELL_CHARS, _MOST_ROWS = 200, 100
+_MOST_ROWS = 100
 
 
 def render(result_type: type, result: Json) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
-    warnings = (_text(sentence, "yellow") for sentence in result.get("degraded", []))
+    warnings = (plain(sentence, "yellow") for sentence in result.get("degraded", []))
     for part in (*_LAYOUTS.get(result_type, _said)(result), *warnings):
         console.print(part, soft_wrap=isinstance(part, Text))
 
 
-def _text(value: object, style: str = "") -> Text:
-    return Text(_CONTROL.sub("", "" if value is None else str(value)), style)
-
-
-def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> RenderableType:
-    columns = (Column(name, overflow="fold", no_wrap=name in {"id", "when"}) for name in headings)
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else _text(cell) for cell in row))
-    return table if table.rows else _text("Nothing.")
-
-
-def _day(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d}"
-
-
-def _who(item: Json) -> str:
-    if item["kind"] == "message":
-        return str(item["speaker"] or item["role"])
-    notes = [word for word in (item.get("scope"), item["author"]) if word in {"global", "model", "sleep", "import"}]
-    return f"{item['kind']} ({', '.join(notes)})" if notes else str(item["kind"])
-
-
-def _brief(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _CELL_CHARS else f"{line[:_CELL_CHARS]}…"
-
-
-def _marked(item: Json, text: str) -> Text:
-    """The text, after what a reader must know before relying on it."""
-    details = item["details"]
-    marks = (
-        item["superseded_by"] and f"outdated: see {item['superseded_by']}",
-        item["disputed_by"] and f"may be outdated: see {item['disputed_by']}",
-        details["doubted"] and "in doubt",
-        details["triggers"] and f"on: {', '.join(details['triggers'])}",
-        details["due"] and f"due {datetime.fromisoformat(details['due']).astimezone():%Y-%m-%d %H:%M}",
-        details["to_whom"] and f"{details['who']} to {details['to_whom']}",
-        details["outcome"],
-    )
-    title = _text(f"{details['title']}: " if details["title"] else "", "bold")
-    why = _text(f" ({details['why']})" if details["why"] else "", "dim")
-    return Text.assemble(_text("".join(f"[{mark}] " for mark in marks if mark), "yellow"), title, _text(text), why)
-
-
-def _reasons(why: dict[str, float] | None) -> str:
-    strongest = sorted((why or {}).items(), key=lambda part: -part[1])[:3]
-    return ", ".join(f"{name} {value:+.1f}" for name, value in strongest if value > 0)
-
-
-def _memory_table(items: list[Json]) -> RenderableType:
-    return _table(
-        ("id", "when", "from", "text"),
-        ((item["id"], _day(item["at"]), _who(item), _marked(item, _brief(item["text"]))) for item in items),
-    )
-
-
 def _said(result: Json) -> Parts:
-    yield _text(result["text"])
+    yield plain(result["text"])
 
 
 def _memory(memory: Json) -> Parts:
     place = f"{memory['session']}#{memory['ref']}" if memory["ref"] else None
-    facts = memory["id"], _day(memory["at"]), _who(memory), place, memory["state"] != "active" and memory["state"]
-    yield _text("  ".join(filter(None, facts)), "dim")
-    yield _marked(memory, memory["text"])
+    facts = (
+        memory["id"],
+        day_of(memory["at"]),
+        speaker_of(memory),
+        place,
+        memory["state"] != "active" and memory["state"],
+    )
+    yield plain("  ".join(filter(None, facts)), "dim")
+    yield marked(memory, memory["text"])
 
 
 def _recall(found: Json) -> Parts:
     if found["hits"] and found["unsure"]:
-        yield _text("No sure match. The closest:", "yellow")
+        yield plain("No sure match. The closest:", "yellow")
     rows = (
-        (hit["id"], _day(hit["at"]), _who(hit), f"{hit['confidence']:.0%}", _marked(hit, " ".join(hit["text"].split())))
+        (
+            hit["id"],
+            day_of(hit["at"]),
+            speaker_of(hit),
+            f"{hit['confidence']:.0%}",
+            marked(hit, " ".join(hit["text"].split())),
+        )
         for hit in found["hits"]
     )
-    yield _table(("id", "when", "from", "sure", "text"), rows)
+    yield tabled(("id", "when", "from", "sure", "text"), rows)
     if found["probe"]:
-        yield _text(f"Something is close. Try again with: {found['probe']}")
+        yield plain(f"Something is close. Try again with: {found['probe']}")
 
 
 def _explanation(result: Json) -> Parts:
     yield from _said(result)
     if hit := result["hit"]:
-        yield _text(hit["text"], "cyan")
+        yield plain(hit["text"], "cyan")
         parts = sorted(hit["why"].items(), key=lambda part: -part[1])
-        yield _table(("part", "adds"), ((name, f"{value:+.2f}") for name, value in parts))
+        yield tabled(("part", "adds"), ((name, f"{value:+.2f}") for name, value in parts))
 
 
 def _trace(result: Json) -> Parts:
     yield from _memory(result["memory"])
-    yield _text(result["history"], "dim")
+    yield plain(result["history"], "dim")
     yield from _sections({"Came from": result["sources"], "Led to": result["derived"], "Linked with": result["linked"]})
 
 
 def _sections(lists: dict[str, list[Json]]) -> Parts:
     for heading, items in lists.items():
         if items:
-            yield _text(f"\n{heading}", "bold")
-            yield _memory_table(items)
+            yield plain(f"\n{heading}", "bold")
+            yield memory_table(items)
 
 
 def _review(result: Json) -> Parts:
@@ -154,7 +114,7 @@ def _review(result: Json) -> Parts:
         ],
         "Noticed in your words or imported, and in force (`xinhu confirm ID`, or `xinhu forget ID`)": result["noticed"],
     }
-    yield from _sections(lists) if any(lists.values()) else [_text("Nothing.")]
+    yield from _sections(lists) if any(lists.values()) else [plain("Nothing.")]
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -163,48 +123,48 @@ def _counts(counts: dict[str, int]) -> str:
 
 def _slept(result: Json) -> Parts:
     receipts = result["receipts"]
-    yield _text(f"{_counts(result['counts'])}. Receipt {receipts[-1]['hash'][:12]}." if receipts else "Nothing is new.")
+    yield plain(f"{_counts(result['counts'])}. Receipt {receipts[-1]['hash'][:12]}." if receipts else "Nothing is new.")
     yield from _sections({"Insights": result["insights"]})
 
 
 def _lake(result: Json) -> Parts:
     rows = ((band["ring"], band["memories"], band["sunk"], f"{band['brightness']:.0%}") for band in result["bands"])
-    yield _table(("ring", "memories", "sunk", "brightness"), rows)
+    yield tabled(("ring", "memories", "sunk", "brightness"), rows)
     yield from _sections({"Brightest": result["brightest"]})
 
 
 def _continuity(result: Json) -> Parts:
     yield from _said(result)
     rows = (
-        (item["number"], _day(item["at"]), item["hash"][:12], _counts(item["counts"])) for item in result["receipts"]
+        (item["number"], day_of(item["at"]), item["hash"][:12], _counts(item["counts"])) for item in result["receipts"]
     )
-    yield _table(("", "when", "hash", "changed"), rows)
+    yield tabled(("", "when", "hash", "changed"), rows)
 
 
 def _note(told: Json) -> Parts:
-    yield _text(told["note"], "cyan") if told["note"] else _text("(no note)", "dim")
+    yield plain(told["note"], "cyan") if told["note"] else plain("(no note)", "dim")
     for hit in told["hits"]:
-        yield _text(f"why {hit['id']}: {hit['confidence']:.0%} sure; {_reasons(hit['why'])}", "dim")
+        yield plain(f"why {hit['id']}: {hit['confidence']:.0%} sure; {reasons_of(hit['why'])}", "dim")
 
 
 def _context(told: Json) -> Parts:
-    yield _text("Stable text", "bold")
-    yield _text(told["stable"] or "(none: Xinhu is not present here; see `xinhu status`)")
-    yield _text("\nThis turn's note", "bold")
+    yield plain("Stable text", "bold")
+    yield plain(told["stable"] or "(none: Xinhu is not present here; see `xinhu status`)")
+    yield plain("\nThis turn's note", "bold")
     yield from _note(told)
 
 
 def _removal(removal: Json) -> Parts:
     erasing = bool(removal["unreached"])
     done = "Erased:" if erasing else "Forgotten (`xinhu unforget ID` brings them back):"
-    yield _text(done if removal["done"] else "These would go:", "bold")
-    yield _memory_table(removal["memories"][:_MOST_ROWS])
+    yield plain(done if removal["done"] else "These would go:", "bold")
+    yield memory_table(removal["memories"][:_MOST_ROWS])
     if (more := len(removal["memories"]) - _MOST_ROWS) > 0:
-        yield _text(f"…and {more:,} more.")
+        yield plain(f"…and {more:,} more.")
     if removal["pending"]:
-        yield _text("Pending: the text is still in the home's files. `xinhu doctor` finishes the job.", "yellow")
+        yield plain("Pending: the text is still in the home's files. `xinhu doctor` finishes the job.", "yellow")
     if erasing:
-        yield _text("\n- ".join(["Out of Xinhu's reach:", *removal["unreached"]]))
+        yield plain("\n- ".join(["Out of Xinhu's reach:", *removal["unreached"]]))
 
 
 def _imported(result: Json) -> Parts:
@@ -218,59 +178,59 @@ def _imported(result: Json) -> Parts:
         "logs were unchanged": result["unchanged_files"],
     }
     added = f"{'Would add' if result['dry_run'] else 'Added'} {result['added']:,} {result['unit'] or 'memories'}"
-    yield _text("; ".join([added, *(f"{count:,} {what}" for what, count in extras.items() if count)]) + ".")
+    yield plain("; ".join([added, *(f"{count:,} {what}" for what, count in extras.items() if count)]) + ".")
     if landings := result["landings"]:
         rows = (
             (item["source"], f"{item['added']:,}", item["mind"], item["workspace"] or "global") for item in landings
         )
-        yield _table(("from", "new", "mind", "workspace"), rows)
+        yield tabled(("from", "new", "mind", "workspace"), rows)
     notes = {
         f"Rules and profile facts put in force: {result['in_force']:,}.": result["in_force"],
         f"Waiting for your approval in `xinhu review`: {result['waiting']:,}.": result["waiting"],
         f"Personas, in use only after `xinhu card activate NAME`: {', '.join(result['cards'])}.": result["cards"],
     }
-    yield from map(_text, [*(note for note, applies in notes.items() if applies), *result["advice"]])
+    yield from map(plain, [*(note for note, applies in notes.items() if applies), *result["advice"]])
     for reason in result["skipped"]:
-        yield _text(f"Skipped {reason}", "yellow")
+        yield plain(f"Skipped {reason}", "yellow")
     if result["dry_run"]:
-        yield _text("This was a dry run: nothing was imported.", "dim")
+        yield plain("This was a dry run: nothing was imported.", "dim")
 
 
 def _importable(found: list[Json]) -> Parts:
     for item in found:
-        yield _text(f"{item['source']}\n  {item['command']}")
+        yield plain(f"{item['source']}\n  {item['command']}")
     advice = (
         "Add --dry-run to see what one would bring." if found else "Nothing to import was found in the usual places."
     )
-    yield _text(f"{advice} Any file or folder can be named: `xinhu import PATH`.", "dim")
+    yield plain(f"{advice} Any file or folder can be named: `xinhu import PATH`.", "dim")
 
 
 def _backups(result: Json) -> Parts:
     for item in result["backups"]:
         facts = f"{datetime.fromisoformat(item['at']):%Y-%m-%d %H:%M}  {item['bytes'] / 10**6:6.1f} MB"
-        yield _text(f"{facts}  {'automatic' if item['automatic'] else 'snapshot '}  {item['path']}")
+        yield plain(f"{facts}  {'automatic' if item['automatic'] else 'snapshot '}  {item['path']}")
     if not result["backups"]:
-        yield _text("None yet. `xinhu backup` makes one.")
+        yield plain("None yet. `xinhu backup` makes one.")
 
 
 def _diagnosis(result: Json) -> Parts:
     rows = (
         (
-            _text("ok", "green") if check["ok"] else _text("FIX", "bold red"),
+            plain("ok", "green") if check["ok"] else plain("FIX", "bold red"),
             check["name"],
             f"{check['detail']}\n{check['advice']}".strip(),
         )
         for check in result["checks"]
     )
-    yield _table(("", "check", "finding"), rows)
+    yield tabled(("", "check", "finding"), rows)
 
 
 def _injections(result: Json) -> Parts:
     rows = (
-        (item["id"], _day(item["at"]), item["session"], item["channel"], _brief(item["text"]), _reasons(item["why"]))
+        (item["id"], day_of(item["at"]), item["session"], item["channel"], brief(item["text"]), reasons_of(item["why"]))
         for item in result["injections"]
     )
-    yield _table(("id", "when", "session", "by", "text", "why"), rows)
+    yield tabled(("id", "when", "session", "by", "text", "why"), rows)
 
 
 def _workspaces(result: Json) -> Parts:
@@ -278,32 +238,30 @@ def _workspaces(result: Json) -> Parts:
     rows = (
         (item["id"], "\n".join(item["paths"]), item["mind"], presence[item["claimed"]]) for item in result["workspaces"]
     )
-    yield _table(("id", "folders", "mind", "presence"), rows)
+    yield tabled(("id", "folders", "mind", "presence"), rows)
 
 
 def _plain_table(result: Json) -> Parts:
     (items,) = result.values()
-    yield _table(items[0] if items else (), (item.values() for item in items))
+    yield tabled(items[0] if items else (), (item.values() for item in items))
 
 
 def _fields(result: Json) -> Parts:
     def spelt(value: object) -> object:
         return ", ".join(f"{name} {each}" for name, each in value.items()) if isinstance(value, dict) else value
 
-    yield _table(("", ""), ((name.replace("_", " "), spelt(value)) for name, value in result.items()))
+    yield tabled(("", ""), ((name.replace("_", " "), spelt(value)) for name, value in result.items()))
 
 
 def _feeling_trace(result: Json) -> Parts:
-    lines = [
-        line | {"at": f"{datetime.fromisoformat(line['at']).astimezone():%m-%d %H:%M}"} for line in result["lines"]
-    ]
+    lines = [line | {"at": f"{local(line['at']):%m-%d %H:%M}"} for line in result["lines"]]
     yield from _plain_table({"lines": lines})
     yield from _said(result)
 
 
 def _judgment(result: Json) -> Parts:
-    yield _text(f"{result['choice'] or 'None of these'} ({result['system']}, {result['confidence']:.0%} sure)", "bold")
-    yield _text("\n".join(result["reasons"]))
+    yield plain(f"{result['choice'] or 'None of these'} ({result['system']}, {result['confidence']:.0%} sure)", "bold")
+    yield plain("\n".join(result["reasons"]))
     rows = (
         (
             item["text"],
@@ -313,43 +271,43 @@ def _judgment(result: Json) -> Parts:
         )
         for item in result["options"]
     )
-    yield _table(("option", "score", "terms", "evidence"), rows)
-    yield _text("\n- ".join(["First:", *result["checklist"]]))
+    yield tabled(("option", "score", "terms", "evidence"), rows)
+    yield plain("\n- ".join(["First:", *result["checklist"]]))
 
 
 def _demo(result: Json) -> Parts:
-    yield _text(
+    yield plain(
         "What three earlier sessions left in a scratch home (the password and an off-the-record turn were cut)", "bold"
     )
-    yield _memory_table(result["stored"])
-    yield _text("\nToday, a new session starts with this stable text", "bold")
-    yield _text(result["stable"], "dim")
+    yield memory_table(result["stored"])
+    yield plain("\nToday, a new session starts with this stable text", "bold")
+    yield plain(result["stable"], "dim")
     for turn in result["turns"]:
-        yield _text(f"\n{turn['point']}", "bold")
-        yield _text(f"> {turn['message']}")
+        yield plain(f"\n{turn['point']}", "bold")
+        yield plain(f"> {turn['message']}")
         yield from _note(turn)
-    yield _text("\nTo give DeepSeek Harness this memory: xinhu install dsh")
-    yield _text("To see a year of such a memory in the dashboard: xinhu ui --demo", "bold")
+    yield plain("\nTo give DeepSeek Harness this memory: xinhu install dsh")
+    yield plain("To see a year of such a memory in the dashboard: xinhu ui --demo", "bold")
 
 
 def _companion(result: Json) -> Parts:
     hints = result["hints"]
-    yield _text(f"{hints['emotion'].capitalize()}: {hints['feeling_line']}", "bold")
-    yield _text(f"Tone {hints['tone']}, affinity {hints['affinity']:.1f}. dsh-pet is {result['dsh_pet']}.")
+    yield plain(f"{hints['emotion'].capitalize()}: {hints['feeling_line']}", "bold")
+    yield plain(f"Tone {hints['tone']}, affinity {hints['affinity']:.1f}. dsh-pet is {result['dsh_pet']}.")
     columns = "id", "emotion", "origin", "weight", "answered", "ignored"
     rows = ((*(item[name] for name in columns), "retired" * item["retired"]) for item in result["actions"])
-    yield _table((*columns, ""), rows)
+    yield tabled((*columns, ""), rows)
     for job in result["unfinished"]:
-        yield _text(f"A picture of {job['emotion']}: {job['problem'] or 'being made.'}", "yellow")
+        yield plain(f"A picture of {job['emotion']}: {job['problem'] or 'being made.'}", "yellow")
     for item in (*result["remarks"], *result["thoughts"]):
-        yield _text(f"{_day(item['at'])} {item['text']}")
+        yield plain(f"{day_of(item['at'])} {item['text']}")
 
 
 _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     Appraisal: _fields,
     Context: _context,
     Feeling: _fields,
-    Hints: lambda result: iter([_text(f"{result['line']} ({result['emotion']})")]),
+    Hints: lambda result: iter([plain(f"{result['line']} ({result['emotion']})")]),
     Judgment: _judgment,
     companion.CompanionState: _companion,
     feeling.FeelingTrace: _feeling_trace,
@@ -365,7 +323,7 @@ _LAYOUTS: dict[type, Callable[[Json], Parts]] = {
     finding.Trace: _trace,
     importing.Imported: _imported,
     keeping.BackupList: _backups,
-    memories.Memories: lambda result: iter([_memory_table(result["memories"])]),
+    memories.Memories: lambda result: iter([memory_table(result["memories"])]),
     places.Minds: _plain_table,
     places.Workspaces: _workspaces,
     reflecting.Associations: _plain_table,

@@ -9,7 +9,7 @@ import re
 import secrets
 import socket
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -45,7 +45,9 @@ def serve(
                 address = Address(listener.getsockname()[1], token, os.getpid(), version())
                 asyncio.run(_run(home, listener, address, on_demand, announce))
         finally:
-            (home / ADDRESS_FILE).unlink(missing_ok=True)
+            # On Windows a client may be reading it. The lock tells them that it is stale.
+            with suppress(PermissionError):
+                (home / ADDRESS_FILE).unlink(missing_ok=True)
 
 
 def _kept_token(home: Path) -> str:

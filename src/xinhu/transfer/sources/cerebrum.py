@@ -21,7 +21,8 @@ from xinhu.transfer.sources.reading import (
     opening_keys,
     paragraphs,
 )
-from xinhu.values import Kind, Preset
+from xinhu.values import Kind
+from xinhu.values.temper import Preset
 
 NAME = "cerebrum"
 _KINDS: dict[str, Kind] = {"semantic": "insight", "explicit": "fact"}
