@@ -32,10 +32,8 @@ class Pet:
         self.stage = engine.company.stages.setdefault(place.mind, Stage(engine.database))
 
     def actions(self) -> list[Action]:
-        """Less those whose files did not come along to this machine."""
         with self._engine.database.read() as connection:
-            known = actions.load(connection).values()
-        return [item for item in known if item.file is None or assets.path_of(self._engine.home, item.file)]
+            return actions.load(connection, assets.kept(self._engine.home))
 
     def look(self) -> Hints:
         """What it shows now. This sets nothing off."""
@@ -78,7 +76,7 @@ class Pet:
             if settings.thoughts:
                 heartbeat.think(database, self._mind, settings, self._now)
             if remark := heartbeat.speak_up(database, self._mind, settings, self._now, self.manner.language):
-                self.stage.show(Cue(self._now.timestamp(), remark.cause, remark.text))
+                self.stage.show(Cue(self._now.timestamp(), remark.cause, remark.text, quotes=remark.id))
 
     def interact(self, kind: Interaction) -> Hints:
         self._require_on()

@@ -10,7 +10,6 @@ from tests.companion.stand_ins import picture
 from tests.support import launch, loopback
 from xinhu.companion import assets
 from xinhu.errors import InputError, NotFoundError
-from xinhu.store.database import Database
 
 WEBM = b"\x1a\x45\xdf\xa3\x9f\x42\x86\x81\x01\x42\x82\x84webm" + bytes(40)
 TOO_MUCH = picture() + bytes(assets.LARGEST_BYTES)
@@ -18,9 +17,7 @@ TOO_MUCH = picture() + bytes(assets.LARGEST_BYTES)
 
 @pytest.fixture
 def add(home):
-    database = Database(home)
-    yield lambda content: assets.add(database, home, content, "joy", "added")
-    database.close()
+    return lambda content: assets.add(home, content, "joy", "added")
 
 
 @pytest.mark.parametrize("kind", ["png", "gif", "webp", "jpeg", "webm"])
@@ -42,9 +39,9 @@ def test_what_is_no_fit_picture_is_refused_and_leaves_nothing(add, home, content
 
 def test_there_is_a_limit_to_their_number(add, monkeypatch):
     monkeypatch.setattr(assets, "MOST_ASSETS", 1)
-    add(picture())
+    assert add(picture()) == add(picture())
     with pytest.raises(InputError, match="makes room"):
-        add(picture())
+        add(picture("GIF"))
 
 
 def test_a_download_follows_redirects_and_says_why_it_failed_without_its_address(monkeypatch):
@@ -75,8 +72,9 @@ def test_a_shell_gets_hints_assets_and_refusals_over_http(home, words_only, xinh
         assert [stranger.get("/render-hints").status_code, stranger.post("/interact").status_code] == [401, 401]
         assert stranger.get("/render-hints?language=zh", **signed).json()["line"] == "待机中，留着一只耳朵。"
         assert stranger.post("/interact", json={"kind": "kick"}, **signed).status_code == 400
-        replies = [stranger.post("/interact", json={"kind": "feed"}, **signed) for _ in range(31)]
+        replies = [stranger.post("/interact?language=zh", json={"kind": "feed"}, **signed) for _ in range(31)]
         assert [reply.status_code for reply in replies] == [200] * 30 + [429]
+        assert replies[0].json()["line"] == "能量补充完毕，谢谢。"
         served = stranger.get(asset := replies[0].json()["asset"])
         assert (served.content, served.headers["content-type"]) == (picture(), "image/png")
         assert stranger.get("/assets/..%2Fservice.json").status_code == 404
@@ -87,8 +85,7 @@ def test_a_shell_gets_hints_assets_and_refusals_over_http(home, words_only, xinh
 
 def test_a_built_in_action_cannot_be_removed(home):
     with pytest.raises(NotFoundError):
-        assets.remove(database := Database(home), home, "joy")
-    database.close()
+        assets.remove(home, "joy")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")

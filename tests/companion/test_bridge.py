@@ -134,7 +134,7 @@ def test_without_speaks_only_the_menu_is_answered(engine, drive):
 
 
 def test_the_service_drives_a_configured_pet_with_its_token_and_serves_it_the_asset(engine, home, monkeypatch):
-    assets.add(engine.database, home, picture(), "joy", "added")
+    assets.add(home, picture(), "joy", "added")
     with loopback(pet := DshPet(token="t0ken")) as url:
         for name, value in {"XINHU_PET__URL": url, "XINHU_PET__KEY_VARIABLE": "PET", "PET": "t0ken"}.items():
             monkeypatch.setenv(name, value)

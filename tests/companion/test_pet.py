@@ -71,7 +71,7 @@ def test_thirty_interactions_count_in_a_minute_and_each_less_than_the_last(pet, 
 
 def test_a_week_of_company(mind, pet, clock, home):
     """Good news comes three times a day and once at night. One picture is always answered, and the rest never."""
-    loved, ignored = (assets.add(mind.engine.database, home, picture(), "gratitude", "added") for _ in range(2))
+    loved, ignored = (assets.add(home, picture(kind), "gratitude", "added") for kind in ("PNG", "GIF"))
     night = START.replace(hour=23, minute=30)
     causes = [mind.intend(text, due=night + timedelta(days=2)) for text in ("water the plants", "renew the domain")]
     causes.append(mind.write(Draft("Send Mei the report", "promise", "workspace", details=Details(due=night))))
@@ -123,6 +123,16 @@ def test_a_contradiction_is_raised_once(mind, pet, clock):
     assert pet().watch().line == "Does this still hold? Always deploy on Tuesdays"
     clock.advance(hours=3)
     assert pet().watch().cue is None
+
+
+def test_a_remark_waits_for_a_pet_that_is_held_and_goes_with_its_memory(mind, pet, clock):
+    reminder = mind.intend("water the plants", due=clock.now)
+    for _ in range(4):
+        assert pet().watch().reason == "reminder"
+        pet().stage.prolong(clock.now)
+        clock.advance(seconds=50)
+    mind.forget(reminder.id)
+    assert "plants" not in str(pet().watch())
 
 
 def test_an_idle_spell_has_one_thought_which_goes_with_its_source(mind, pet, clock, home):

@@ -115,7 +115,9 @@ def test_openai(call, provider, home, image):
 )
 def test_dashscope(call, provider, home, model, route, given, output):
     with provider(
-        "dashscope", {route: [SUBMITTED], "/tasks/t1": [task("RUNNING"), task("SUCCEEDED", **output)]}, model=model
+        "dashscope",
+        {route: [SUBMITTED], "/tasks/t1": [(429, b""), task("RUNNING"), task("SUCCEEDED", **output)]},
+        model=model,
     ) as asked:
         draw(call, "joy")
     assert asked[route].headers["X-DashScope-Async"] == "enable"

@@ -34,13 +34,10 @@ class Action:
         return self.weight <= _LEAST
 
 
-def load(connection: Connection) -> dict[str, Action]:
-    saved = (Action(**fields) for fields in json.loads(marks.get(connection, _MARK) or "[]"))
-    return {action.id: action for action in (*(Action(emotion, emotion) for emotion in LOOKS), *saved)}
-
-
-def save(connection: Connection, actions: Iterable[Action]) -> None:
-    marks.put(connection, _MARK, json.dumps(list(map(asdict, actions))))
+def load(connection: Connection, assets: Iterable[Action]) -> list[Action]:
+    """The files say which assets there are, so a restore leaves them alone."""
+    learnt = _learnt(connection)
+    return [learnt.get(action.id, action) for action in (*(Action(name, name) for name in LOOKS), *assets)]
 
 
 def choose(actions: Iterable[Action], emotion: Emotion, random: Random) -> Action | None:
@@ -48,9 +45,17 @@ def choose(actions: Iterable[Action], emotion: Emotion, random: Random) -> Actio
     return random.choices(fitting, [action.weight for action in fitting])[0] if fitting else None
 
 
-def learn(database: Database, id: str, *, answered: bool) -> None:
+def learn(database: Database, action: Action, *, answered: bool) -> None:
     with database.write() as connection:
-        if action := (actions := load(connection)).get(id):
-            weight = round(min(max(action.weight + (ANSWERED if answered else IGNORED), _LEAST), 1), 2)
-            counts = {"answered": action.answered + answered, "ignored": action.ignored + (not answered)}
-            save(connection, (actions | {id: replace(action, weight=weight, **counts)}).values())  # type: ignore[arg-type]
+        action = (learnt := _learnt(connection)).get(action.id, action)
+        learnt[action.id] = replace(
+            action,
+            weight=round(min(max(action.weight + (ANSWERED if answered else IGNORED), _LEAST), 1), 2),
+            answered=action.answered + answered,
+            ignored=action.ignored + (not answered),
+        )
+        marks.put(connection, _MARK, json.dumps(list(map(asdict, learnt.values()))))
+
+
+def _learnt(connection: Connection) -> dict[str, Action]:
+    return {fields["id"]: Action(**fields) for fields in json.loads(marks.get(connection, _MARK) or "[]")}

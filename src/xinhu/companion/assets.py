@@ -5,14 +5,11 @@ import secrets
 import time
 from io import BytesIO
 from pathlib import Path
+from typing import cast, get_args
 
-from sqlalchemy import Connection
-
-from xinhu.companion import actions
 from xinhu.companion.actions import Action
 from xinhu.errors import InputError, NotFoundError
 from xinhu.paths import write_private
-from xinhu.store.database import Database
 from xinhu.values import Emotion
 
 LARGEST_BYTES, MOST_ASSETS = 10 * 2**20, 200
@@ -31,7 +28,10 @@ _CLIPS = {
 }
 _LONGEST_SIDE = 4096
 _DOWNLOAD_SECONDS = 30
-_FILE = re.compile(rf"[0-9a-f]{{32}}\.(?:{'|'.join(MEDIA_TYPES)})")
+_FILE = re.compile(
+    rf"(?P<emotion>{'|'.join(get_args(Emotion))})-(?P<origin>[a-z]+)-(?P<id>[0-9a-f]{{8}})[0-9a-f]{{24}}"
+    rf"\.(?:{'|'.join(MEDIA_TYPES)})"
+)
 _TOO_LARGE = f"An asset may have at most {LARGEST_BYTES // 2**20} MB."
 
 
@@ -65,37 +65,42 @@ def download(url: str) -> bytes:
                     raise InputError(f"The download took more than {_DOWNLOAD_SECONDS} seconds.")
     except httpx.HTTPStatusError as error:
         raise InputError(f"The download was answered with HTTP {error.response.status_code}.") from error
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise InputError(f"The download failed ({type(error).__name__}). It needs an http or https address.") from error
+    except (httpx.UnsupportedProtocol, httpx.InvalidURL) as error:
+        raise InputError("That is no http or https address.") from error
+    except httpx.HTTPError as error:
+        raise InputError(f"The download failed ({type(error).__name__}).") from error
     return bytes(content)
 
 
-def add(database: Database, home: Path, content: bytes, emotion: Emotion, origin: str) -> Action:
+def kept(home: Path) -> list[Action]:
+    names = (_FILE.fullmatch(path.name) for path in sorted(home.glob("assets/*")))
+    return [Action(name["id"], cast(Emotion, name["emotion"]), name["origin"], file=name[0]) for name in names if name]
+
+
+def add(home: Path, content: bytes, emotion: Emotion, origin: str) -> Action:
+    """The same for the same emotion again gives the one that is there."""
     if len(content) > LARGEST_BYTES:
         raise InputError(_TOO_LARGE)
+    ending = _type_of(content)
+    for known in (item for item in kept(home) if item.emotion == emotion):
+        if (home / "assets" / str(known.file)).read_bytes() == content:
+            return known
+    require_room(home)
     # A pet fetches it without the token, so its name is what cannot be guessed.
-    name = f"{secrets.token_hex(16)}.{_type_of(content)}"
-    action = Action(name[:8], emotion, origin, file=name)
-    with database.write() as connection:
-        require_room(connection)
-        write_private(home / "assets" / name, content)
-        actions.save(connection, [*actions.load(connection).values(), action])
-    return action
+    secret = secrets.token_hex(16)
+    write_private(home / "assets" / (name := f"{emotion}-{origin}-{secret}.{ending}"), content)
+    return Action(secret[:8], emotion, origin, file=name)
 
 
-def require_room(connection: Connection) -> None:
-    if sum(bool(item.file) for item in actions.load(connection).values()) >= MOST_ASSETS:
+def require_room(home: Path) -> None:
+    if len(kept(home)) >= MOST_ASSETS:
         raise InputError(f"There are {MOST_ASSETS} assets already. `xinhu companion remove ID` makes room.")
 
 
-def remove(database: Database, home: Path, id: str) -> None:
-    with database.write() as connection:
-        known = actions.load(connection)
-        if not (file := known[id].file if id in known else None):
-            raise NotFoundError("No asset has that id. `xinhu companion status` lists them.")
-        actions.save(connection, (item for item in known.values() if item.id != id))
-    if path := path_of(home, file):
-        path.unlink()
+def remove(home: Path, id: str) -> None:
+    if (file := next((item.file for item in kept(home) if item.id == id), None)) is None:
+        raise NotFoundError("No asset has that id. `xinhu companion status` lists them.")
+    (home / "assets" / file).unlink()
 
 
 def path_of(home: Path, name: str) -> Path | None:

@@ -23,6 +23,8 @@ class Brain(Protocol):
 
     def is_quiet(self) -> bool: ...
 
+    def keep_remark(self) -> None: ...
+
     def choose(self, item: str) -> None:
         """Do what an item of the menu says."""
 
@@ -46,12 +48,12 @@ class Bridge:
     def __init__(self, settings_file: SettingsFile, brain: Brain, clock: Callable[[], float] = time.monotonic) -> None:
         self._settings_file, self._brain, self._clock = settings_file, brain, clock
         self._contact: _Contact | None = None
-        self._host_url, self._misses = "", 0
+        self._host_url, self._misses, self._is_refused = "", 0, False
 
     @property
     def status(self) -> str:
         if (contact := self._contact) is None:
-            return "absent"
+            return "refusing" if self._is_refused else "absent"
         return "too old" if "/broadcast" in contact.pet.missing else "found"
 
     def look_at(self, host_url: str) -> None:
@@ -93,6 +95,8 @@ class Bridge:
         if pet.is_there():
             self._contact, self._misses = _Contact(url, pet), 0
         else:
+            # DSH itself asks a stranger to sign in, which says nothing of a pet.
+            self._is_refused = pet.wants_token and bool(settings.url)
             pet.close()
 
     def _next_probe(self) -> float | None:
@@ -112,10 +116,12 @@ class Bridge:
         else:
             is_news = speaks and hints.line != contact.line and hints.intensity >= _WORTH_A_LINE
             is_news = is_news and self._clock() - contact.said_at >= _BETWEEN_LINES and not self._brain.is_quiet()
-        if is_news and contact.pet.say(
-            hints.line, hints.animation, hints.asset and self._brain.address_of(hints.asset)
-        ):
+        if not is_news:
+            return
+        if contact.pet.say(hints.line, hints.animation, hints.asset and self._brain.address_of(hints.asset)):
             contact.cue, contact.line, contact.said_at = hints.cue, hints.feeling_line, self._clock()
+        elif not self._brain.is_quiet():
+            self._brain.keep_remark()
 
     def _answer_menu(self, contact: _Contact) -> bool:
         """Whether anything was clicked."""

@@ -18,7 +18,17 @@ class Caller:
         self._client, self._url, self._key = client, url.rstrip("/"), key
 
     def send(self, method: str, route: str, **options: Any) -> httpx.Response:
-        response = self._client.request(method, self._url + route, **options)
+        return self._accepted(self._client.request(method, self._url + route, **options))
+
+    def poll(self, route: str) -> Any:
+        """None if the provider is busy or away for the moment. The job is ordered, so it is worth asking again."""
+        with suppress(httpx.TransportError):
+            response = self._client.get(self._url + route)
+            if not (response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS):
+                return self._accepted(response).json()
+        return None
+
+    def _accepted(self, response: httpx.Response) -> httpx.Response:
         if response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             raise InputError(f"The key was refused (HTTP {response.status_code}). Check `key_variable`.")
         if not response.is_success:
@@ -45,11 +55,11 @@ def calling(url: str, key_variable: str, timeout: float) -> Iterator[Caller]:
     except InputError:
         raise
     except httpx.TimeoutException as error:
-        raise InputError(f"The service did not answer within {timeout:g} seconds.") from error
+        raise InputError(f"The provider did not answer within {timeout:g} seconds.") from error
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise InputError(f"The service cannot be reached ({type(error).__name__}). Check its `url`.") from error
+        raise InputError(f"The provider cannot be reached ({type(error).__name__}). Check its `url`.") from error
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError("The service's reply was empty, or not of the kind that it documents.") from error
+        raise InputError("The provider's reply was empty, or not of the kind that it documents.") from error
 
 
 def _complaints(response: httpx.Response) -> str:

@@ -35,6 +35,7 @@ class DshPet:
         # A proxy for the internet cannot reach this machine's loopback.
         self._client = httpx.Client(headers=headers, timeout=_TIMEOUT_SECONDS, trust_env=False)
         self._base, self._pet = url.rstrip("/") + _PREFIX, {"pet": name}
+        self.wants_token = False
         self.missing: set[str] = set()
         """The routes that this version has been seen to lack."""
 
@@ -97,6 +98,7 @@ class DshPet:
             response = self._client.request(method, self._base + route, params=query, json=body)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UnreachableError from error
+        self.wants_token = response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
         with suppress(ValueError):
             reply = response.json()
             if isinstance(reply, dict) and response.is_success:

@@ -10,14 +10,14 @@ from random import Random
 from xinhu.companion import actions
 from xinhu.companion.actions import Action
 from xinhu.errors import TooOftenError
+from xinhu.store import records
 from xinhu.store.database import Database
-from xinhu.values.temper import CAUSES, Feeling, Interaction, Reason
+from xinhu.values.temper import Feeling, Interaction, Reason
 
 MOST_A_MINUTE = 30
 _URGENT, _BETWEEN_URGES, _FULL_SILENCE = 0.55, 90, 300
 _ANSWER_SECONDS = 120
-_SHOWN_SECONDS = dict.fromkeys(CAUSES, 60)
-_USUALLY_SHOWN_SECONDS, _HABIT_SECONDS, _BEAT_SECONDS = 10, 600, 30
+_SHOWN_SECONDS, _REMARK_SECONDS, _HABIT_SECONDS, _BEAT_SECONDS = 10, 60, 600, 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,8 @@ class Cue:
     reason: Reason
     line: str
     asset: str | None = None
+    quotes: str | None = None
+    """The id of the memory whose words are in the line."""
 
 
 def urgency(feeling: Feeling, silent_seconds: float, chance: float) -> float:
@@ -41,21 +43,28 @@ class Stage:
     random: Random = field(default_factory=Random)
     lock: threading.RLock = field(default_factory=threading.RLock)
     _cue: Cue | None = None
+    _shown_until: float = -math.inf
     _awaiting: tuple[float, Action] | None = None
     _urged_at: float = -math.inf
     _beat_at: float = -math.inf
     _interactions: deque[tuple[float, Interaction]] = field(default_factory=deque)
 
     def cue(self, now: datetime) -> Cue | None:
-        cue = self._cue
-        return (
-            cue
-            if cue and 0 <= now.timestamp() - cue.at < _SHOWN_SECONDS.get(cue.reason, _USUALLY_SHOWN_SECONDS)
-            else None
-        )
+        if (cue := self._cue) is None or not cue.at <= now.timestamp() < self._shown_until:
+            return None
+        if cue.quotes:
+            with self.database.read() as connection:
+                record = records.find(connection, cue.quotes)
+            return cue if record and record.is_current else None
+        return cue
 
     def show(self, cue: Cue) -> None:
-        self._cue = cue
+        self._cue, self._shown_until = cue, cue.at + (_REMARK_SECONDS if cue.quotes else _SHOWN_SECONDS)
+
+    def prolong(self, now: datetime) -> None:
+        """A remark is made only once, so it waits for a pet that could not say it."""
+        if (cue := self.cue(now)) and cue.quotes:
+            self._shown_until = now.timestamp() + _REMARK_SECONDS
 
     def beats(self, now: datetime) -> bool:
         """True once in each beat."""
@@ -77,7 +86,7 @@ class Stage:
     def give_up_waiting(self, now: datetime) -> None:
         if self._awaiting and abs(now.timestamp() - self._awaiting[0]) > _ANSWER_SECONDS:
             (_, action), self._awaiting = self._awaiting, None
-            actions.learn(self.database, action.id, answered=False)
+            actions.learn(self.database, action, answered=False)
 
     def admit(self, interaction: Interaction, now: datetime) -> int:
         """Count one more, and return how many of its kind came shortly before it."""
@@ -94,6 +103,6 @@ class Stage:
         self.give_up_waiting(now)
         if self._awaiting:
             (_, action), self._awaiting = self._awaiting, None
-            actions.learn(self.database, action.id, answered=interaction != "scold")
+            actions.learn(self.database, action, answered=interaction != "scold")
         elif shown.is_retired and interaction != "scold":
-            actions.learn(self.database, shown.id, answered=True)
+            actions.learn(self.database, shown, answered=True)

@@ -46,7 +46,7 @@ class Unfinished:
 
 @dataclass(frozen=True, slots=True)
 class CompanionState:
-    """`dsh_pet` is found, too old or absent."""
+    """`dsh_pet` is found, too old, refusing (it wants `pet.key_variable`) or absent."""
 
     hints: Hints
     dsh_pet: str
@@ -137,7 +137,7 @@ def asset_add(
     """Give the pet a picture or a clip for an emotion."""
     from xinhu.companion import assets
 
-    action = assets.add(call.engine.database, call.engine.home, assets.fetch(path), emotion, "added")
+    action = assets.add(call.engine.home, assets.fetch(path), emotion, "added")
     return Done(f"Added [{action.id}] for {emotion}.")
 
 
@@ -146,5 +146,5 @@ def asset_remove(call: Call, id: Annotated[str, "The asset's id."]) -> Done:
     """Delete an asset."""
     from xinhu.companion import assets
 
-    assets.remove(call.engine.database, call.engine.home, id.strip("[] "))
+    assets.remove(call.engine.home, id.strip("[] "))
     return Done("Removed.")

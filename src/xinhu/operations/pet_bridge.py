@@ -43,6 +43,9 @@ class Brain:
 
         return is_quiet(self._engine.settings_file.current.heartbeat, self._call().mind.now())
 
+    def keep_remark(self) -> None:
+        pet_of(call := self._call()).stage.prolong(call.mind.now())
+
     def choose(self, item: str) -> None:
         from xinhu.hosts import service
         from xinhu.operations.dashboard import household, opening

@@ -61,7 +61,7 @@ def run_tool(call: Call, tool: Operation, arguments: object) -> Done:
     if place.absence or place.paused:
         raise InputError(f"Memory is off: {place.absence or 'the user has paused it for this session'}.")
     if not _is_on(tool, call.engine.settings_file.current, call.engine.company.pet_status == "found"):
-        raise InputError("The user has switched this tool off.")
+        raise InputError("This tool is switched off.")
     result: Done = tool.function(call, **validate(tool, arguments, with_scope=False))
     return result
 

@@ -27,7 +27,7 @@ def paint(order: Order) -> bytes:
     with calling(order.settings.url or _URL, order.settings.key_variable, order.settings.timeout_seconds) as caller:
         job = caller.ask("POST", "/prompt", json={"prompt": workflow})["prompt_id"]
         for _ in order.polls():
-            if ended := caller.ask("GET", f"/history/{quote(job, safe='')}").get(job):
+            if ended := (caller.poll(f"/history/{quote(job, safe='')}") or {}).get(job):
                 return caller.send("GET", "/view", params=_result(caller, ended)).content
         caller.send("POST", "/queue", json={"delete": [job]})
     raise order.too_late()

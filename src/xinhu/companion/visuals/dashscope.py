@@ -17,9 +17,9 @@ def paint(order: Order) -> bytes:
         route, body = _request(settings.model or _MODEL, order.prompt)
         task = caller.ask("POST", route, json=body, headers={"X-DashScope-Async": "enable"})["output"]["task_id"]
         for _ in order.polls():
-            output = caller.ask("GET", f"/tasks/{quote(task, safe='')}")["output"]
-            if output["task_status"] not in ("PENDING", "RUNNING", "SUSPENDED"):
-                return assets.download(_address(caller, output))
+            reply = caller.poll(f"/tasks/{quote(task, safe='')}")
+            if reply is not None and reply["output"]["task_status"] not in ("PENDING", "RUNNING", "SUSPENDED"):
+                return assets.download(_address(caller, reply["output"]))
     raise order.too_late()
 
 

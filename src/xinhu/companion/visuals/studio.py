@@ -43,7 +43,7 @@ class Studio:
         if order.wish and order.settings.provider == "offline":
             raise InputError("The offline painter takes no description. `visuals.provider` chooses another.")
         with self._database.write() as connection:
-            assets.require_room(connection)
+            assets.require_room(self._home)
             day, _, count = (marks.get(connection, _MARK) or "").partition(" ")
             if (made := int(count) if day == str(now.date()) else 0) >= order.settings.daily_cap:
                 raise TooOftenError(f"Today's {made} pictures have been ordered. `visuals.daily_cap` sets that.")
@@ -59,7 +59,7 @@ class Studio:
         job, order = self._waiting[0]
         try:
             paint: Painter = import_module(f"{__package__}.{order.settings.provider}").paint
-            job.asset = assets.add(self._database, self._home, paint(order), order.emotion, order.settings.provider).id
+            job.asset = assets.add(self._home, paint(order), order.emotion, order.settings.provider).id
         except XinhuError as error:
             job.problem = str(error)
         finally:

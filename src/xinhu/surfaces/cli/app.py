@@ -40,6 +40,7 @@ def build_app() -> typer.Typer:
         app.add_typer(commands, name=name)
     for name, command in (("serve", _serve), ("mcp", _mcp), ("hook", _hook), ("pet", _pet)):
         app.command(name)(command)
+    app.registered_commands.sort(key=lambda command: command.name or "")
     app.callback()(_options)
     return app
 
@@ -55,7 +56,10 @@ def _print_version(asked: bool) -> None:
 def _options(
     _version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
-    """Xinhu (心湖): one mind for your AI agents."""
+    """Xinhu (心湖): one mind for your AI agents.
+
+    Start with `demo`, then `install`. `ui` shows the mind, and `doctor` what is wrong.
+    """
 
 
 def _mcp(

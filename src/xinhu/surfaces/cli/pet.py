@@ -12,6 +12,7 @@ from rich.text import Text
 from xinhu.errors import TooOftenError, XinhuError
 from xinhu.hosts import service
 from xinhu.paths import find_home
+from xinhu.values.temper import CAUSES
 
 _FACES = {
     "smile": "(^ v ^)",
@@ -47,9 +48,15 @@ def run(scope: dict[str, Any]) -> None:
     with Live(shown, auto_refresh=False) as live:
 
         def poll() -> None:
+            printed = None
             while not leaving.wait(_POLL_SECONDS):
                 try:
-                    live.update(_picture(service.call(address, "render_hints", scope)), refresh=True)
+                    hints = service.call(address, "render_hints", scope)
+                    live.update(_picture(hints), refresh=True)
+                    # A remark is made once, so it stays on the screen, whole.
+                    if hints["reason"] in CAUSES and hints["cue"] != printed:
+                        live.console.print(Text(_line(hints)), soft_wrap=True)
+                        printed = hints["cue"]
                 except XinhuError as error:
                     live.update(Text(str(error), no_wrap=True), refresh=True)
 
@@ -66,6 +73,9 @@ def run(scope: dict[str, Any]) -> None:
 
 
 def _picture(hints: dict[str, Any]) -> Text:
-    line = "".join(filter(str.isprintable, hints["line"]))
-    parts = (f"{_FACES[hints['expression']]:<11}", "bold cyan"), line, (f"  {hints['emotion']}", "dim")
+    parts = (f"{_FACES[hints['expression']]:<11}", "bold cyan"), _line(hints), (f"  {hints['emotion']}", "dim")
     return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
+
+
+def _line(hints: dict[str, Any]) -> str:
+    return "".join(filter(str.isprintable, hints["line"]))

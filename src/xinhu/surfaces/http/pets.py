@@ -20,7 +20,8 @@ def pet_routes(engine: Engine, answerer: Answerer) -> list[BaseRoute]:
         return await run("render_hints", dict(request.query_params))
 
     async def interact(request: Request) -> Response:
-        return await run("interact", await read_json(request))
+        body = await read_json(request)
+        return await run("interact", dict(request.query_params) | body if isinstance(body, dict) else body)
 
     async def asset(request: Request) -> Response:
         if (path := assets.path_of(engine.home, request.path_params["name"])) is None:
