@@ -76,7 +76,8 @@ def test_every_command_and_flag_that_is_named_exists():
 def test_links_between_pages_lead_somewhere():
     for page, text in PAGES.items():
         for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-            assert (target := (page.parent / name).resolve() if name else page).exists(), f"{page.name} links to {name}"
+            target = (page.parent / name).resolve() if name else page
+            assert target.exists(), f"{page.name} links to {name}"
             headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
             anchors = {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
             assert not anchor or anchor in anchors, f"{page.name} links to {name}#{anchor}"
