@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message says what to do."""
 
+CHECK = "Check its permissions and the free space."
+
 
 class XinhuError(Exception):
     """The base of every error that a surface shows without a traceback."""
@@ -31,3 +33,10 @@ class ServiceError(XinhuError):
 
 class TooOftenError(XinhuError):
     """Asked more often than the stated rate. Nothing was changed."""
+
+
+def explained(error: XinhuError | OSError) -> str:
+    """The system's own errors say what happened, but not what to do."""
+    if isinstance(error, XinhuError):
+        return str(error)
+    return f"{error.filename or 'A file'} cannot be used ({error.strerror or error}). {CHECK}"

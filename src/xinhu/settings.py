@@ -136,7 +136,7 @@ class Settings(BaseSettings):
         True, description="Keep all but messages as Markdown in the home's `mirror`, and take edits back."
     )
     follow_meow: bool = Field(True, description="Keep up, read-only, with a workspace's `.dsh-meow/memory.db`.")
-    backup_days: int = Field(14, ge=0, le=3650, description="How long daily backups are kept. 0 makes none.")
+    backup_days: int = Field(14, ge=0, le=3650, description="How many daily backups are kept. 0 makes none.")
     database_url: SecretStr = Field(
         SecretStr(""),
         description='A PostgreSQL URL. Empty: SQLite, in the home. "local": SQLite, whatever the environment says.',
@@ -194,6 +194,9 @@ class Settings(BaseSettings):
         return "zh" if system.lower().startswith(("zh", "chinese")) else "en"
 
 
+_MEND = "Correct it, or move it away to go back to the defaults."
+
+
 class SettingsFile:
     """The current settings, read again whenever the file changes.
 
@@ -247,7 +250,7 @@ class SettingsFile:
             tomllib.loads(text)
             return tomlkit.parse(text)
         except (tomllib.TOMLDecodeError, TOMLKitError, UnicodeDecodeError, OSError) as error:
-            raise InputError(f"{self.path} cannot be read as UTF-8 TOML: {error}.") from error
+            raise InputError(f"{self.path} cannot be read as UTF-8 TOML: {error}. {_MEND}") from error
 
     def _validate(self, document: tomlkit.TOMLDocument) -> Settings:
         values = document.unwrap()

@@ -13,6 +13,8 @@ from xinhu.values.temper import Scene, Stance
 _HOUR = 3600
 _AFFECT_SECONDS, _MOOD_SECONDS, _BODY_SECONDS = 6 * 60, 40 * 60, 12 * _HOUR
 _LONG_GAP = 6 * _HOUR
+# Messages of two sessions may arrive a little out of order.
+PRESENT_SECONDS = 600
 # Each one's baseline, and its half-life in seconds.
 _MODULATORS = {"DA": (0.5, 8 * 60), "5-HT": (0.55, 45 * 60), "NE": (0.35, 12 * 60), "ACh": (0.4, 20 * 60)}
 REST_ENERGY, REST_FOCUS = 0.65, 0.5
@@ -111,7 +113,14 @@ def relaxed(state: State, now: float) -> State:
     )
 
 
+def is_past(event: Event, state: State) -> bool:
+    return event.at < state.at - PRESENT_SECONDS
+
+
 def step(before: State, event: Event) -> State:
+    if is_past(event, before):
+        # The clock has been put back. Waiting for it to catch up would hold the feeling still.
+        before = replace(before, at=event.at, heard_at=before.heard_at and min(before.heard_at, event.at))
     state = _moved(relaxed(replace(before, rest=event.rest), event.at), event.bearing)
     if event.source == "tool":
         return replace(state, failures=state.failures + 1 if event.bearing.congruence < 0 else 0)

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from xinhu.errors import XinhuError
+from xinhu.errors import XinhuError, explained
 from xinhu.hosts import service
 from xinhu.paths import find_home
 
@@ -12,7 +12,7 @@ def main() -> None:
     try:
         address = service.ensure(find_home())
     except (XinhuError, OSError) as error:
-        sys.stderr.buffer.write(f"{error}\n".encode(errors="replace"))
+        sys.stderr.buffer.write(f"{explained(error)}\n".encode(errors="replace"))
         sys.exit(1)
     print(json.dumps({"port": address.port, "token": address.token}))
 

@@ -5,14 +5,15 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from operator import itemgetter
 
 from sqlalchemy import Connection
 
 from xinhu.index.index import SPECIAL_KINDS, Index
-from xinhu.language.reading import READER_VERSION, read, unpack_spans
+from xinhu.language.reading import READER_VERSION, is_whole, read, unpack_spans
 from xinhu.store import feed, records, verdicts
 from xinhu.store.database import Database
-from xinhu.store.feed import View
+from xinhu.store.feed import AnyRow, View
 from xinhu.store.records import UNENCODED
 
 _VIEWS_KEPT = 8
@@ -72,7 +73,7 @@ class Shelf:
                 index.vectors.expect(len(keys))
             for chunk in feed.in_chunks(keys):
                 rows = feed.indexed_rows(connection, chunk)
-                if stale := [row.key for row in rows if row[feed.READER] < READER_VERSION and row.spans]:
+                if stale := _to_read_again(rows):
                     self._read_again(view, stale)
                     rows = feed.indexed_rows(connection, chunk)
                 index.apply(rows)
@@ -90,9 +91,18 @@ class Shelf:
             }
             records.change_each(connection, view.mind, {key: asdict(new) for key, (new, _) in readings.items()})
             recut = [
-                key for key, (new, old) in readings.items() if old and unpack_spans(new.spans) != unpack_spans(old)
+                key
+                for key, (new, old) in readings.items()
+                if old and (len(old) != len(new.spans) or unpack_spans(old) != unpack_spans(new.spans))
             ]
             records.change(connection, view.mind, recut, encoder=UNENCODED, vectors=b"")
+
+
+def _to_read_again(rows: Sequence[AnyRow]) -> list[int]:
+    """The keys of readings that are of an older version, or damaged."""
+    if is_whole(*(b"".join(map(itemgetter(part), rows)) for part in feed.READING)):
+        return [row.key for row in rows if row[feed.READER] < READER_VERSION and row.spans]
+    return [row.key for row in rows if row.spans]
 
 
 def _hold(connection: Connection, index: Index, keys: Sequence[int]) -> None:

@@ -47,6 +47,13 @@ def read(text: str, day: date, labels: str = "") -> Reading:
     return Reading(_pack(spans), _pack(hashes), _pack(dates), traits_of(text).value)
 
 
+def is_whole(spans: bytes, terms: bytes, dates: bytes) -> bool:
+    """Whether the parts of a stored reading, or of several joined, fit together."""
+    if len(spans) % (SPAN_FIELDS * WORD.itemsize) or len(dates) % (2 * WORD.itemsize):
+        return False
+    return int(np.frombuffer(spans, WORD)[SPAN_FIELDS - 1 :: SPAN_FIELDS].sum()) * WORD.itemsize == len(terms)
+
+
 def _pack(numbers: ArrayLike) -> bytes:
     return np.array(numbers, WORD).tobytes()
 

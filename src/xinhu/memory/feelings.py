@@ -1,5 +1,6 @@
 """The record of what the mind has felt: each event, with the state that it led to."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,8 +24,6 @@ _LAST = (
     .order_by(feelings.c.key.desc())
     .limit(1)
 )
-# Messages of two sessions may arrive a little out of order.
-_STILL_PRESENT_SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,8 +84,11 @@ def message_event(heart: Heart, text: str, read: Sentiment, at: datetime, *, rep
 
 
 def feel(connection: Connection, heart: Heart, state: State, event: Event, record: Record | None = None) -> State:
-    """History that is imported after the present has been felt moves nothing."""
-    if event.at < state.at - _STILL_PRESENT_SECONDS:
+    """History that is imported after the present has been felt moves nothing.
+
+    What happens now by the machine's clock is never history, even if a wrong clock has left a state in the future.
+    """
+    if states.is_past(event, state) and abs(event.at - time.time()) > states.PRESENT_SECONDS:
         return state
     state = states.step(state, event)
     row = {

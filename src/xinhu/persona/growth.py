@@ -142,11 +142,11 @@ def _check_pace(
 ) -> None:
     if category == "tone" and present and SequenceMatcher(None, present[0].text, text).ratio() < 1 - _MOST_ALTERED:
         raise InputError(f"A revision may alter a fifth of the tone at most. It is now: {present[0].text}")
-    if category == "ring" and sum(to_microseconds(now) - item.at < 7 * DAY for item in present) >= _RINGS_A_WEEK:
+    if category == "ring" and sum(abs(to_microseconds(now) - item.at) < 7 * DAY for item in present) >= _RINGS_A_WEEK:
         raise InputError(f"At most {_RINGS_A_WEEK} rings grow in a week.")
     if category == "portrait":
         beliefs = [item for item in in_force(entries_of(connection, view), now) if item.extra.category == "belief"]
         if len(beliefs) < _BELIEFS_OF_A_PORTRAIT or (
-            present and to_microseconds(now) - present[0].at < _BETWEEN_PORTRAITS
+            present and abs(to_microseconds(now) - present[0].at) < _BETWEEN_PORTRAITS
         ):
             raise InputError(f"A portrait needs {_BELIEFS_OF_A_PORTRAIT} beliefs, and a week since the last.")

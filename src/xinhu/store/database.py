@@ -10,11 +10,11 @@ from sqlalchemy import Connection, event, inspect, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from xinhu.errors import StoreError
+from xinhu.errors import StoreError, explained
 from xinhu.paths import make_private_folder
 from xinhu.store import feed
 from xinhu.store.backend import Backend
-from xinhu.store.sqlite import CHECK, Sqlite
+from xinhu.store.sqlite import Sqlite
 
 # Checked against the migrations by a test, so that an ordinary start need not import Alembic.
 SCHEMA = "0004"
@@ -121,8 +121,7 @@ class Database:
             yield
         except OSError as error:
             # It may be another file's, such as an export that is written while a transaction is open.
-            what = error.filename or "A file"
-            raise StoreError(f"{what} cannot be used ({error.strerror or error}). {CHECK}") from error
+            raise StoreError(explained(error)) from error
         except DBAPIError as error:
             raise self._backend.explain(error.orig) from error
 

@@ -61,7 +61,7 @@ _INDEXED = select(
     *memories.c["workspace_key", "author"],
 )
 # Positions, since looking up a name in each of a million rows takes a second.
-KIND, READER = map(_INDEXED.selected_columns.keys().index, ("kind", "reader"))
+KIND, READER, *READING = map(_INDEXED.selected_columns.keys().index, ("kind", "reader", "spans", "terms", "dates"))
 _INDEXED_RUN = _INDEXED.where(memories.c.key.between(bindparam("first"), bindparam("last"))).order_by(memories.c.key)
 _INDEXED_BY_KEY = _INDEXED.where(memories.c.key.in_(bindparam("keys", expanding=True))).order_by(memories.c.key)
 

@@ -1,28 +1,30 @@
 """SQLite: one file in the home."""
 
+import json
 import os
 import sqlite3
 import stat
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, select
 from sqlalchemy.exc import OperationalError
 
-from xinhu.errors import StoreError
+from xinhu.errors import CHECK, StoreError
 from xinhu.store.backend import WAIT_SECONDS, DamagedError
+from xinhu.store.tables import metadata
 
 FILE = "xinhu.db"
-CHECK = "Check its permissions and the free space."
 _READER_WAIT_MILLISECONDS = 250
 _DAMAGED = "The file is damaged. `xinhu restore` puts back a backup; they are in the home's `backups` folder."
 _ADVICE = {
-    "SQLITE_FULL": "The disk is full. Free some space and try again; nothing stored earlier is lost.",
-    "SQLITE_CORRUPT": _DAMAGED,
-    "SQLITE_NOTADB": _DAMAGED,
-    "SQLITE_BUSY": "Another program is holding it. Close that program and try again.",
+    sqlite3.SQLITE_FULL: "The disk is full. Free some space and try again; nothing stored earlier is lost.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_BUSY: "Another program is holding it. Close that program and try again.",
 }
 
 
@@ -38,18 +40,23 @@ class Sqlite:
             URL.create("sqlite", database=self.name),
             connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
             hide_parameters=True,
+            json_deserializer=self._parsed,
             pool_use_lifo=True,
             max_overflow=-1,
         )
-        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "connect", self._configure)
 
     def prepare(self) -> None:
-        # Opening an existing file would drop the POSIX locks that this process holds on it.
-        if not self._path.exists():
-            self._path.touch(mode=0o600)
-        with self._alone() as connection:
-            # This switch ignores the busy time-out, so it needs the lock.
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self._locked():
+            # Opening an existing file would drop the POSIX locks that this process holds on it.
+            if not self._path.exists():
+                self._path.touch(mode=0o600)
+            # SQLite would take it for a new database, and the loss would go unnoticed until the backups were empty too.
+            elif not self._path.stat().st_size and any(self._path.parent.glob("backups/*.zip")):
+                raise self._damaged("it is empty")
+            with self.engine.connect() as connection:
+                # This switch ignores the busy time-out, so it needs the lock.
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -81,24 +88,59 @@ class Sqlite:
 
     def damage(self) -> str | None:
         with self.engine.connect() as connection:
-            verdict = str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one())
-        return None if verdict == "ok" else verdict
+            verdict = str(connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one())
+            if verdict != "ok":
+                return verdict
+            # That check does not look inside values. Reading a damaged one raises.
+            for table in metadata.sorted_tables:
+                deque(connection.execute(select(table)), maxlen=0)
+        return None
 
     def is_exposed(self) -> bool:
         return os.name == "posix" and bool(self._path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO))
 
     def explain(self, cause: BaseException | None) -> StoreError:
-        advice = _ADVICE.get(getattr(cause, "sqlite_errorname", ""), CHECK)
-        failure = DamagedError if advice == _DAMAGED else StoreError
-        return failure(f"{self.name} cannot be used ({cause}). {advice}")
+        # The driver's message goes on to quote the text, and an erase does not reach the log.
+        if str(cause).startswith("Could not decode"):
+            return self._damaged("a text is not UTF-8")
+        # The low byte is the kind of failure, and the rest its variety.
+        advice = _ADVICE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, CHECK)
+        if advice == _DAMAGED or str(cause).startswith(("no such table", "no such column")):
+            return self._damaged(cause)
+        return StoreError(f"{self.name} cannot be used ({cause}). {advice}")
+
+    def _configure(self, connection: sqlite3.Connection, _record: object) -> None:
+        try:
+            for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+                connection.execute(f"PRAGMA {pragma}")
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            # Windows cannot set aside a file that is open.
+            connection.close()
+            # SQLite's message quotes a damaged schema, and the driver then fails to decode the message.
+            is_schema = isinstance(error, UnicodeDecodeError)
+            raise (self._damaged("its schema is not UTF-8") if is_schema else self.explain(error)) from error
+
+    def _damaged(self, cause: object) -> DamagedError:
+        return DamagedError(f"{self.name} cannot be used ({cause}). {_DAMAGED}")
+
+    def _parsed(self, value: str) -> object:
+        try:
+            return json.loads(value)
+        except (ValueError, TypeError) as error:
+            raise self._damaged("a value is not JSON") from error
 
     @contextmanager
     def _alone(self) -> Iterator[Connection]:
+        with self._locked(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         try:
-            with self._file_lock, self.engine.connect() as connection:
-                yield connection
+            with self._file_lock:
+                yield
         except Timeout as error:
-            raise StoreError(f"{self.name} stayed locked. {_ADVICE['SQLITE_BUSY']}") from error
+            raise StoreError(f"{self.name} stayed locked. {_ADVICE[sqlite3.SQLITE_BUSY]}") from error
 
 
 @contextmanager
@@ -124,11 +166,6 @@ def set_aside(home: Path, target: Path) -> None:
         if (file := home / f"{FILE}{ending}").exists():
             file.replace(f"{target}{ending}")
     (home / f"{FILE}-shm").unlink(missing_ok=True)
-
-
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {pragma}")
 
 
 def _empty_log(connection: Connection) -> bool:

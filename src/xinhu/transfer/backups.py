@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 from sqlalchemy import Connection, select
 
-from xinhu.errors import InputError, StoreError
+from xinhu.errors import InputError, StoreError, explained
 from xinhu.paths import make_private_folder
 from xinhu.settings import portable
 from xinhu.store import feed, marks, records, tables
@@ -32,7 +32,7 @@ def file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StoreError(f"A file cannot be used ({error}). Check its permissions and the free space.") from error
+        raise StoreError(explained(error)) from error
 
 
 def require_free(path: Path) -> Path:
@@ -103,7 +103,10 @@ class Backups:
                 writer.add_file(file.name, portable(file))
 
     def keep_daily(self, now: datetime, days: int) -> None:
-        """Make today's backup if there is none yet, and only then drop those that are too old."""
+        """Make today's backup if there is none yet, and only then drop those that are too old.
+
+        The last `days` of them stay whatever their age, or a clock that jumps ahead would take them all.
+        """
         today = f"{now:%Y-%m-%d}-*-{DAILY}*.zip"
         if not days or any(self.folder.glob(today)):
             return
@@ -114,8 +117,8 @@ class Backups:
             if not any(self.folder.glob(today)):
                 with self.database.snapshot() as connection:
                     self.write(connection, new_path(self.folder, DAILY, now), DAILY, now, automatic=True)
-            for backup in listed(self.home):
-                if backup.automatic and now.date() - backup.at.date() >= timedelta(days):
+            for backup in [backup for backup in listed(self.home) if backup.automatic][days:]:
+                if now.date() - backup.at.date() >= timedelta(days):
                     Path(backup.path).unlink()
 
     def scrub(self, texts: Sequence[str]) -> None:

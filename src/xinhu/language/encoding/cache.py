@@ -68,7 +68,8 @@ class CachedModel:
                 return built
             if not self._is_folder and not self._source_is_sound():
                 if not may_download:
-                    raise EncoderError(f"The model {self.model} is not here yet: run `xinhu model fetch`. {ADVICE}")
+                    fault = "is damaged or incomplete" if self.on_disk else "is not here yet"
+                    raise EncoderError(f"The model {self.model} {fault}: run `xinhu model fetch`. {ADVICE}")
                 # Imported here, since most starts have no use for an HTTP client.
                 from xinhu.language.encoding.download import download
 

@@ -34,7 +34,8 @@ def load_encoder(settings: EncoderSettings, progress: Progress = ignore_progress
     try:
         return Encoder(_load_local(settings, progress, insist))
     except (OSError, ValueError) as error:
-        raise EncoderError(f"The model {settings.model} could not be prepared: {error}") from error
+        advice = "Check its files, their permissions and the free space, and run `xinhu model fetch`."
+        raise EncoderError(f"The model {settings.model} could not be prepared: {error}. {advice}") from error
 
 
 def _load_local(settings: EncoderSettings, progress: Progress, insist: bool) -> LocalModel:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from xinhu.errors import XinhuError
+from xinhu.errors import XinhuError, explained
 from xinhu.operations import OPERATIONS, Operation
 from xinhu.operations.registry import SCOPE, Parameter
 from xinhu.paths import find_home
@@ -146,4 +146,4 @@ def main() -> None:
         # A query may well hold * or %, which Click would expand on Windows.
         build_app()(prog_name="xinhu", windows_expand_args=False)
     except (XinhuError, OSError) as error:
-        sys.exit(f"xinhu: {error}")
+        sys.exit(f"xinhu: {explained(error)}")

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from xinhu.errors import XinhuError
+from xinhu.errors import XinhuError, explained
 from xinhu.hosts import service
 from xinhu.operations import Call, Operation
 from xinhu.paths import find_home
@@ -26,9 +26,9 @@ def run(operation: Operation, values: dict[str, Any], *, as_json: bool) -> None:
             result = service.call(address, operation.name, values)
         else:
             result = _run_here(operation, values, may_ask=not as_json and sys.stdin.isatty() and sys.stdout.isatty())
-    except XinhuError as error:
+    except (XinhuError, OSError) as error:
         if as_json:
-            _print_json({"error": str(error)})
+            _print_json({"error": explained(error)})
         raise
     if as_json:
         _print_json(result)

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from xinhu.engine import Engine
-from xinhu.errors import InputError, NotFoundError, TooOftenError, XinhuError
+from xinhu.errors import InputError, NotFoundError, TooOftenError, XinhuError, explained
 from xinhu.operations import Call
 from xinhu.operations.schemas import find, validate
 from xinhu.surfaces.http.guard import refusal
@@ -67,7 +67,7 @@ def _guarded(name: str, work: Callable[[], Response]) -> Response:
     except XinhuError as error:
         return refusal(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503), str(error))
     except OSError as error:
-        return refusal(503, f"{error.strerror or type(error).__name__}: {error.filename or name}")
+        return refusal(503, explained(error))
     except Exception as error:  # noqa: BLE001  (the host's edge)
         # The error's own message is left out: it may quote a memory, and an erase does not reach the log.
         _log.error("%s in %s\n%s", type(error).__name__, name, "".join(traceback.format_tb(error.__traceback__)))

@@ -1,0 +1,106 @@
+"""Files that are no longer as Xinhu wrote them."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+
+from tests.support import run_sql, tell, texts
+from xinhu import Mind, XinhuError
+from xinhu.engine import Engine
+from xinhu.language.encoding.cache import CachedModel
+from xinhu.language.encoding.files import pinned_files
+from xinhu.operations import Call, doctor, keeping
+from xinhu.settings import EncoderSettings
+
+pytestmark = pytest.mark.database("sqlite")
+OVEN = "The oven is broken"
+
+
+@pytest.fixture
+def run(home, workspace):
+    """An operation, with an engine of its own as on the command line."""
+
+    def run(operation, *arguments):
+        with ExitStack() as stack:
+            call = Call(lambda: stack.enter_context(closing(Engine(home))), workspace=str(workspace))
+            return operation(call, *arguments)
+
+    return run
+
+
+def recall(call):
+    return call.mind.recall("oven")
+
+
+def failed(call):
+    return [check for check in doctor.doctor(call).checks if not check.ok]
+
+
+@pytest.fixture
+def backup(words_only, run):
+    run(lambda call: tell(call.mind, OVEN))
+    return Path(run(keeping.backup).path)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda whole: b"", id="emptied"),
+        pytest.param(lambda whole: whole[: len(whole) // 2], id="cut short"),
+        pytest.param(lambda whole: whole.replace(b"oven is", b"oven\xffis"), id="a byte of a text"),
+        pytest.param(lambda whole: whole.replace(b'"mood":', b'"mood";'), id="a byte of a value"),
+        pytest.param(lambda whole: whole.replace(b"utc_offset", b"utc_offsex"), id="a column's name"),
+        pytest.param(lambda whole: whole.replace(b"CREATE INDEX", b"CREATE \xffNDEX"), id="a byte of the schema"),
+    ],
+)
+def test_a_damaged_database_is_named_without_quoting_it_and_a_restore_mends_it(backup, home, run, spoil):
+    (home / "xinhu.db").write_bytes(spoilt := spoil((home / "xinhu.db").read_bytes()))
+    with pytest.raises(XinhuError, match=r"damaged\. `xinhu restore`") as refusal:
+        run(recall)
+    assert "broken" not in str(refusal.value)
+    assert "`xinhu restore`" in run(failed)[0].advice
+    assert Path(run(keeping.restore, backup).kept).stat().st_size == len(spoilt)
+    assert (texts(run(recall)), run(failed)) == ([OVEN], [])
+
+
+@pytest.mark.parametrize(
+    "change", ["terms = x''", "spans = x'01'", "dates = x'01'", "spans = x'0000000012000000ffff0000'"]
+)
+def test_a_damaged_reading_is_made_again_from_its_text(backup, home, run, change):
+    run_sql(home, f"UPDATE memories SET {change}")
+    assert texts(run(recall)) == [OVEN]
+
+
+def test_garbage_in_every_other_file_of_the_home_costs_no_memory(backup, home, run):
+    run(lambda call: call.mind.sleep())
+    for path in home.rglob("*"):
+        if path.is_file() and path.name != "xinhu.db":
+            path.write_bytes(b"\xff\x00garbage")
+    assert OVEN in texts(run(recall))
+    assert all(check.advice for check in run(failed))
+
+
+def test_damaged_settings_stop_a_start_with_advice_and_leave_an_open_mind_working(backup, home, workspace, run):
+    with Mind(home, workspace=workspace) as mind:
+        (home / "config.toml").write_bytes(b"mirror = fa\x00\x00\x00")
+        assert texts(found := mind.recall("oven")) == [OVEN]
+        assert "config.toml" in found.degraded[0]
+    with pytest.raises(XinhuError, match=r"config\.toml .* Correct it, or move it away"):
+        run(recall)
+    (home / "config.toml").rename(home / "config.old")
+    assert texts(run(recall)) == [OVEN]
+
+
+def test_a_damaged_model_leaves_recall_by_words_and_says_how_to_get_another(home, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("XINHU_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("XINHU_ENCODER__DOWNLOAD", "false")
+    cached = CachedModel(EncoderSettings().model)
+    for name in ("manifest.json", "encoder.onnx", *(f"source/{name}" for name in pinned_files(cached.model))):
+        (cached.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (cached.folder / name).write_bytes(b"\xff\x00garbage")
+    run(lambda call: call.mind.remember(OVEN))
+    found = run(recall)
+    assert texts(found) == [OVEN]
+    for sentence in (found.degraded[0], run(failed)[0].advice):
+        assert "is damaged or incomplete: run `xinhu model fetch`" in sentence
