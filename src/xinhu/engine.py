@@ -110,6 +110,12 @@ class Engine:
             self._worker.wake()
         return taken
 
+    def meet(self, root: str) -> bool:
+        """Before a turn, take in what meow-memory has in a folder new to this process. True if anything came."""
+        if changed := self._follower.meet(root):
+            self.wake()
+        return bool(changed)
+
     def note_use(self) -> None:
         """Nothing watches the mirror. The service looks at it, on its own thread, whenever it is used."""
         if self._chores:

@@ -229,6 +229,8 @@ class Mind:
         require_text(message, "message")
         if (place := self.place(session)).absence:
             return Context("", "")
+        if self.engine.meet(self.locator.root):
+            place = self.place(session)
         lasting = session is not None and not peek
         if lasting and not place.exists:
             place = self.place(session, create=True)
@@ -248,6 +250,7 @@ class Mind:
         # An edited rule belongs in the stable text, but a session does not wait while a large mirror is built.
         if self.engine.keeper.mirror.is_free_within(_MIRROR_WAIT_SECONDS):
             self.engine.tend_mirror()
+        self.engine.meet(self.locator.root)
         place = self.place(session, create=True)
         turn = self.turn(place, session)
         opening = self._open(place, turn, self.engine.encoder())

@@ -119,7 +119,7 @@ def test_the_scope_keeps_memories_here_and_can_widen_them_later(mind, workspace,
     with Mind(mind.engine, workspace=tmp_path / "blog") as elsewhere:
         take(mind, sea, scope="workspace")
         assert (rules(mind), rules(elsewhere)) == (["不要提他的前任"], [])
-        assert take(mind, sea, scope="global").updated == 4
+        assert take(mind, sea, scope="global").widened == 4
         assert rules(mind) == rules(elsewhere) == ["不要提他的前任"]
 
 

@@ -18,6 +18,7 @@ from xinhu.values import Memory, Removal
 _UNSCRUBBED = "erase pending"
 # This mark stays, since homes that share a database each have copies. A home's file names the last that it dealt with.
 _UNSCRUBBED_COPIES, _SCRUBBED_FILE = "erase pending in copies", "last-erase"
+_CHAT_EXPORTS = {"chatgpt:": "ChatGPT", "claude:": "Claude"}
 _ELSEWHERE = "copies that you made or moved yourself, and anything already sent to a model provider"
 
 
@@ -67,7 +68,7 @@ def forget_all(database: Database, view: View, keys: Sequence[int], *, erase: bo
         return Removal([item.memory() for item in going], done=not preview, unreached=unreached)
     with database.write() as connection:
         if erase:
-            _destroy(connection, view.mind, going)
+            destroy(connection, view.mind, going)
         else:
             going = _hide(connection, going[0], [item.key for item in going])
     return _erased(database, going, unreached) if erase else Removal([item.memory() for item in going], done=True)
@@ -108,7 +109,7 @@ def erase(database: Database, view: View, memory_id: str, *, preview: bool) -> R
     with database.write() as connection:
         # Sleep or digestion may have drawn something from them since they were listed.
         keys |= _drawn_alike(connection, record, keys) | _follow(connection, record, records.derived_from)
-        _destroy(connection, view.mind, _with_first(connection, record, keys))
+        destroy(connection, view.mind, _with_first(connection, record, keys))
     return _erased(database, going, unreached)
 
 
@@ -121,7 +122,8 @@ def _copies(database: Database) -> list[str]:
     return [*database.out_of_reach(), _ELSEWHERE]
 
 
-def _destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None:
+def destroy(connection: Connection, mind: int, going: Sequence[Record]) -> None:
+    """Erase exactly these. Once this is committed, `finish_erasing` takes their text out of the files."""
     blank(connection, mind, going)
     for mark in (_UNSCRUBBED, _UNSCRUBBED_COPIES):
         marks.put(connection, mark, records.new_id())
@@ -226,10 +228,19 @@ def _with_first(connection: Connection, first: Record, keys: set[int]) -> list[R
     return sorted(found, key=lambda item: (item.key != first.key, item.key))
 
 
+def _source_of(session: str) -> str | None:
+    """The program whose files it was imported from, for a session that no host has had."""
+    prefix, colon, rest = session.partition(":")
+    return rest if prefix == "import" else _CHAT_EXPORTS.get(prefix + colon)
+
+
 def _unreached(original: Original, going: list[Record], elsewhere: list[Record]) -> list[str]:
     names = sorted(original.sessions | {item.session for item in going if item.session})
+    sources = sorted(set(filter(None, map(_source_of, names))))
+    names = [name for name in names if not _source_of(name)]
     return [
         *([f"the host's own logs of these sessions: {', '.join(names)}"] if names else []),
+        *([f"what this was imported from, which still holds the text: {', '.join(sources)}"] if sources else []),
         *(
             [f"the same words elsewhere, or in passing, in: {', '.join(item.id for item in elsewhere)}"]
             if elsewhere

@@ -60,9 +60,17 @@ def find_rivals(connection: Connection, index: Index, new: Record, labile: Seque
             relation = None
         elif relation == "replaces" and not _may_replace(pair.record, new):
             relation = "disputes"
+        if relation and _stand_side_by_side(pair.record, new, relation):
+            relation = None
         outdated = changes.outdated_part(pair.old, pair.new) if relation else None
         found.append(Rival(pair.record, relation or "resembles", cosine, outdated))
     return found
+
+
+def _stand_side_by_side(old: Record, new: Record, relation: str) -> bool:
+    """Their source holds both as true. Only a later record that plainly replaces the other says more than that."""
+    is_one_source = old.author == new.author == "import" and old.session == new.session
+    return is_one_source and (relation == "disputes" or old.at == new.at)
 
 
 def _is_of_the_moment(old: Record) -> bool:

@@ -1,16 +1,17 @@
 """Which memory has replaced which, and which are in dispute. Nothing here hides a memory, and all can be undone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection, or_
 
 from xinhu.language.concepts import concepts_of
 from xinhu.language.terms import terms_of
-from xinhu.memory import digests
-from xinhu.store import history, records
+from xinhu.memory import digests, retention
+from xinhu.store import history, marks, records
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import Record
-from xinhu.store.tables import memories
+from xinhu.store.tables import DAY, memories
 
 _LONGEST_CHAIN = 200
 _SHORT_REPLY = 120
@@ -63,7 +64,7 @@ def latest(connection: Connection, record: Record) -> Record:
 
 
 def release(connection: Connection, going: Sequence[Record]) -> None:
-    """What these had replaced passes to their own successor, or is current again."""
+    """What these had replaced passes to their own successor, or is current again, unless its source has ended it."""
     by_id = {item.id: item for item in going}
     for ids in in_chunks(list(by_id)):
         for old in records.newest(connection, _follows_one_of(ids)):
@@ -73,6 +74,8 @@ def release(connection: Connection, going: Sequence[Record]) -> None:
             values: dict[str, object] = {"disputed_by": None}
             if gone and heir:
                 values |= {"superseded_by": heir.superseded_by, "superseded_at": heir.superseded_at}
+                if heir.superseded_by is None and _ended_in_its_source(connection, old):
+                    values |= _lapse(old, since=old.superseded_at or old.at)
                 history.note(connection, old.id, "released", gone.at, gone.id)
             records.change(connection, old.mind_key, [old.key], **values)
 
@@ -84,7 +87,24 @@ def reclaim(connection: Connection, restored: Sequence[Record]) -> None:
         for old_id, new_id in history.take_released_by(connection, ids):
             if (old := records.find(connection, old_id)) and old.state != "erased":
                 new = by_id[new_id]
-                records.change(connection, old.mind_key, [old.key], superseded_by=new.id, superseded_at=new.at)
+                values = _lapse(old, since=None) if _ended_in_its_source(connection, old) else {}
+                records.change(
+                    connection, old.mind_key, [old.key], superseded_by=new.id, superseded_at=new.at, **values
+                )
+
+
+def _ended_in_its_source(connection: Connection, record: Record) -> bool:
+    return record.author == "import" and (marks.get(connection, marks.IN_SOURCE + record.id) or "").startswith(
+        marks.ENDED
+    )
+
+
+def _lapse(record: Record, since: int | None) -> dict[str, object]:
+    """What has ended without a successor is sunk and doubted. Without `since`, the values that undo it."""
+    return {
+        "settled_at": None if since is None else since - retention.SINKS_AFTER_DAYS * DAY,
+        "details": records.pack_details(replace(record.extra, doubted=since is not None)),
+    }
 
 
 def _follows_one_of(ids: Sequence[str]) -> ColumnElement[bool]:

@@ -92,13 +92,16 @@ def _model(call: Call) -> Check:
 
 
 def _stable(call: Call) -> Iterator[Check]:
+    engine, place = call.engine, call.mind.place()
+    with engine.database.read() as connection:
+        unread = engine.persona(connection, place.view, place.mind, None).problem
+    if unread:
+        advice = f"Cards are not in the shared database. Copy `personas/` from the other home into {engine.home}."
+        yield Check("persona", False, unread, advice if engine.database.is_shared else "")
     for problem in call.mind.stable_problems():
-        yield Check(
-            "stable text",
-            False,
-            problem,
-            "Shorten the card (`xinhu persona`), or forget some rules (`xinhu list --kind rule`).",
-        )
+        if problem != unread:
+            advice = "Shorten the card (`xinhu persona`), or forget some rules (`xinhu list --kind rule`)."
+            yield Check("stable text", False, problem, advice)
 
 
 def _sleep(call: Call) -> Iterator[Check]:

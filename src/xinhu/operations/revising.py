@@ -7,7 +7,7 @@ from xinhu.errors import InputError
 from xinhu.operations.finding import AllWorkspaces
 from xinhu.operations.memories import MemoryId
 from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.values import STANDING_KINDS, Memory, Outcome
+from xinhu.values import Memory, Outcome
 
 Text = Annotated[str, "The new wording."]
 _LONGEST_REVIEW = 50
@@ -87,24 +87,23 @@ def settle(call: Call, id: MemoryId, outcome: Annotated[Outcome, "What became of
 @operation(PERSON)
 def review(call: Call, all_workspaces: AllWorkspaces = False) -> Review:
     """List what may need your word: a model's unquoted writes, conflicts, and noticed or imported rules."""
+    from xinhu.context.opening import standing
+    from xinhu.memory.noticing import standing_memories
     from xinhu.store import records
     from xinhu.store.tables import memories
 
     view = call.view(all_workspaces)
     with call.engine.database.read() as connection:
-        pending, disputed, noticed = (
+        pending, disputed = (
             records.newest(connection, view.covers(), *conditions, limit=_LONGEST_REVIEW)
             for conditions in (
                 [memories.c.state == "pending"],
                 [records.IS_CURRENT, memories.c.disputed_by.is_not(None)],
-                [
-                    records.IS_CURRENT,
-                    memories.c.kind.in_(STANDING_KINDS),
-                    (memories.c.reason == "noticed") | (memories.c.author == "import"),
-                    memories.c.uses == 0,
-                ],
             )
         )
+        told = standing(standing_memories(connection, view), call.mind.now())
+        noticed = [item for item in told if not item.uses and (item.reason == "noticed" or item.author == "import")]
+        del noticed[_LONGEST_REVIEW:]
         # A message and the rule drawn from it are one conflict.
         drawn = {(item.session, item.ref) for item in disputed if item.kind != "message"}
         disputed = [item for item in disputed if item.kind != "message" or (item.session, item.ref) not in drawn]

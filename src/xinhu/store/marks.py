@@ -4,6 +4,10 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from xinhu.store.tables import marks
 
+# Followed by a path: an export or a backup that lies outside the home.
+COPY = "copy at "
+# Followed by an imported memory's id: how it stood in its source. The value starts with ENDED if it no longer held.
+IN_SOURCE, ENDED = "standing in its source of ", "by "
 _NAMED = select(marks).where(marks.c.name.in_(bindparam("names", expanding=True)))
 
 

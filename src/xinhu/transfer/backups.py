@@ -22,7 +22,6 @@ from xinhu.transfer.archive import Manifest
 from xinhu.values import Backup
 
 BACKUPS, EXPORTS, DAILY, DAMAGED = "backups", "exports", "daily", "damaged-"
-COPY_MARK = "copy at "
 _WAIT_SECONDS = 120
 _NAME_CHARS = 80
 
@@ -136,7 +135,7 @@ class Backups:
 
     def out_of_reach(self) -> list[str]:
         with self.database.read() as connection:
-            made = [name.removeprefix(COPY_MARK) for name in copy_marks(connection)]
+            made = [name.removeprefix(marks.COPY) for name in copy_marks(connection)]
         there = [*filter(os.path.exists, made), *map(str, sorted(self.folder.glob(f"{DAMAGED}*")))]
         found = [f"these backups and exports: {', '.join(there)}"] if there else []
         # They may have been moved, or be on a drive that is not plugged in.
@@ -149,9 +148,9 @@ class Backups:
 
     def _mark(self, path: Path) -> None:
         with self.database.write() as connection:
-            marks.put(connection, f"{COPY_MARK}{path}", "")
+            marks.put(connection, f"{marks.COPY}{path}", "")
 
 
 def copy_marks(connection: Connection) -> list[str]:
     name = tables.marks.c.name
-    return list(connection.scalars(select(name).where(name.startswith(COPY_MARK)).order_by(name)))
+    return list(connection.scalars(select(name).where(name.startswith(marks.COPY)).order_by(name)))

@@ -12,7 +12,7 @@ from sqlalchemy import JSON, Connection, LargeBinary, MetaData, Select, Table, i
 from sqlalchemy.exc import OperationalError, StatementError
 
 from xinhu.paths import write_private
-from xinhu.store import tables
+from xinhu.store import marks, tables
 from xinhu.store.feed import AnyRow
 from xinhu.store.sqlite import scratch
 from xinhu.transfer import archive
@@ -45,7 +45,12 @@ def one_mind(key: int, name: str) -> Queries:
     is_its = or_(t.workspaces.c.key.in_(used), t.workspaces.c.mind == name)
     names = sessions.with_only_columns(t.sessions.c.name)
     conditions = {
-        t.marks: or_(t.marks.c.name.contains(f" of mind {key}, "), t.marks.c.name == f"sedimented {key}"),
+        t.marks: or_(
+            t.marks.c.name.contains(f" of mind {key}, "),
+            t.marks.c.name == f"sedimented {key}",
+            t.marks.c.name.startswith(marks.COPY),
+            t.marks.c.name.in_(memories.with_only_columns(marks.IN_SOURCE + t.memories.c.id)),
+        ),
         t.minds: t.minds.c.key == key,
         t.workspaces: is_its,
         t.workspace_paths: t.workspace_paths.c.workspace_key.in_(select(t.workspaces.c.key).where(is_its)),

@@ -1,4 +1,4 @@
-"""Carrying a home's erasures into the archives that were made before them."""
+"""Carrying a home's erasures into the archives that were made before them, and an archive's into a home."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from xinhu.language.traits import is_filler
 from xinhu.memory import digests, removal
 from xinhu.store import directory, feed, records
-from xinhu.store.records import ERASED
+from xinhu.store.records import ERASED, Record
 from xinhu.store.tables import memories
 from xinhu.transfer import archive
 from xinhu.transfer.archive import Chunk, Reader
@@ -19,6 +19,7 @@ from xinhu.transfer.dump import batches
 
 # The `reason` of a row that was blanked in an archive, where what follows from that could not be done.
 _SCRUBBED = "scrubbed"
+UNFINISHED = "Erased text is still in the home's files. `xinhu doctor` finishes the job."
 _MOST_TEXTS, _SHORTEST_TEXT = 50, 6
 _IDENTITY = "key", "id", "session", "ref", "at", "state"
 _IS_KEPT = memories.c.state != "erased"
@@ -67,6 +68,28 @@ def apply(erasures: Erasures, staged: Connection) -> None:
         if going := [item for item in found if item.mind_key == mind]:
             removal.blank(staged, mind, going)
             digests.sleep_again(staged, records.sources_of(staged, (item.key for item in going if item.is_digest)))
+
+
+def take_over(staged: Connection, home: Connection) -> list[Record]:
+    """Erase in the home what the archive has erased under the same ids, with what only the home has made of that."""
+    ids = list(staged.scalars(select(memories.c.id).where(memories.c.reason == ERASED)))
+    found = (records.newest(home, memories.c.id.in_(some), _IS_KEPT) for some in feed.in_chunks(ids))
+    going = {item.key: item for items in found for item in items}
+    frontier = set(going)
+    while frontier:
+        # A digest's sources are not its wordings, and `destroy` deals with the digests that rest on these.
+        stated = [key for key in frontier if not going[key].is_digest]
+        drawn = records.by_keys(home, sorted(records.derived_from(home, stated))).values()
+        cited = records.by_keys(home, sorted(records.sources_of(home, stated))).values()
+        kin = [*(item for item in drawn if not item.is_digest), *(item for item in cited if item.state == "replaced")]
+        own = {item.key: item for item in kin if item.state != "erased" and not records.find(staged, item.id)}
+        frontier = own.keys() - going.keys()
+        going |= own
+    for mind in {item.mind_key for item in going.values()}:
+        own_keys = [key for key, item in going.items() if item.mind_key == mind]
+        removal.destroy(home, mind, [going[key] for key in own_keys])
+        digests.sleep_again(home, records.sources_of(home, (key for key in own_keys if going[key].is_digest)))
+    return list(going.values())
 
 
 def scrub(erasures: Erasures, path: Path) -> None:

@@ -1,11 +1,13 @@
 """One mind as an archive, and an archive's minds added to a home."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import get_args
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from xinhu.errors import InputError
 from xinhu.memory.places import mind_name
@@ -13,13 +15,22 @@ from xinhu.paths import write_private
 from xinhu.persona import library
 from xinhu.store import directory, feed, records
 from xinhu.store.database import SCHEMA
-from xinhu.store.tables import memories
+from xinhu.store.tables import history, memories
 from xinhu.transfer import archive, dump, erasures
 from xinhu.transfer.archive import Manifest
 from xinhu.transfer.backups import Backups, require_free
 from xinhu.transfer.dump import Staged
 from xinhu.transfer.merging import Counts, Merge
 from xinhu.values import Language
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    counts: list[Counts]
+    erased: list[str]
+    """The texts that the home held and the archive had erased. They are still to be scrubbed from the files."""
+    differing: list[str]
+    """The ids of those that the archive has forgotten, corrected or superseded, and the home has not."""
 
 
 def key_of(connection: Connection, mind: str) -> int:
@@ -43,24 +54,49 @@ def to_archive(backups: Backups, mind: str, path: Path, now: datetime) -> int:
         return size_of(connection, key)
 
 
-def from_archive(backups: Backups, path: Path, into: str | None) -> list[Counts]:
+def from_archive(backups: Backups, path: Path, into: str | None) -> Taken:
     with backups.alone() as folder, dump.staged(path, folder) as staged:
         if staged.manifest.purpose == "markdown":
             raise InputError(f"{path} is only a part of a Markdown export. Import its folder, {path.parent}.")
         return take_in(backups, staged, into)
 
 
-def take_in(backups: Backups, staged: Staged, into: str | None) -> list[Counts]:
+def take_in(backups: Backups, staged: Staged, into: str | None) -> Taken:
     """Each mind goes to the one of its name, unless there is only one and `into` names another."""
     names = {name: mind_name(into or name) for name in directory.mind_keys(staged.connection)}
     if into and len(names) > 1:
         raise InputError(f"This holds several minds ({', '.join(names)}). Import it without `--mind`.")
+    source, counts = staged.connection, list[Counts]()
+    offered = {
+        name: records.count(source, memories.c.mind_key == key, memories.c.text != "")
+        for name, key in directory.mind_keys(source).items()
+    }
     with backups.database.write() as live:
-        erasures.apply(erasures.of(live), staged.connection)
-        counts = [Merge(staged.connection, live, name, target).everything() for name, target in names.items()]
+        erasures.apply(erasures.of(live), source)
+        erased = [item.text for item in erasures.take_over(source, live)]
+        differing = list(_revised_only_in(source, live))
+        for name, target in names.items():
+            merged = Merge(source, live, name, target).everything()
+            counts.append(replace(merged, erased=offered[name] - merged.added - merged.already_there))
     for name, target in names.items():
         _take_cards(staged.folder, backups.home, name, target)
-    return counts
+    return Taken(counts, erased, differing)
+
+
+def _revised_only_in(source: Connection, live: Connection) -> Iterator[str]:
+    corrections = select(*history.c["memory_id", "other_id"]).where(history.c.action == "corrected")
+    # A correction is known by the id that it gave to the old wording.
+    unknown = set(map(tuple, source.execute(corrections))) - set(map(tuple, live.execute(corrections)))
+    corrected = {memory_id for memory_id, _ in unknown}
+    ended = select(memories.c.id).where((memories.c.state == "forgotten") | memories.c.superseded_by.is_not(None))
+    for ids in feed.in_chunks(sorted({*source.scalars(ended), *corrected})):
+        theirs = {item.id: item for item in records.newest(source, memories.c.id.in_(ids), memories.c.text != "")}
+        for own in records.newest(live, memories.c.id.in_(list(theirs)), records.IS_ACTIVE):
+            other = theirs[own.id]
+            has_ended = other.state == "forgotten" or (other.superseded_by and not own.superseded_by)
+            is_reworded = own.id in corrected and (other.text, other.details) != (own.text, own.details)
+            if has_ended or is_reworded:
+                yield own.id
 
 
 def _take_cards(source: Path, home: Path, mind: str, into: str) -> None:

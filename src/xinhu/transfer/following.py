@@ -40,6 +40,7 @@ class Follower:
     def __init__(self, database: Database, settings_file: SettingsFile) -> None:
         self.problems: list[str] = []
         self._database, self._settings_file = database, settings_file
+        self._met: set[str] = set()
         self._unreadable: dict[Path, tuple[list[int], str]] = {}
 
     def catch_up(self) -> int:
@@ -56,13 +57,23 @@ class Follower:
         self.problems = problems
         return changed
 
+    def meet(self, root: str) -> int:
+        """Read a folder's database now if this is the process's first turn there. How many memories have changed."""
+        settings, file, changed = self._settings_file.current, Path(root, _WITHIN_A_WORKSPACE), 0
+        if root not in self._met and settings.follow_meow and _is_plain_file(file):
+            try:
+                changed = self._follow(file, settings)
+            except (InputError, OSError, StoreError) as error:
+                self.problems = [f"meow-memory is not being followed. {error}"]
+            self._met.add(root)
+        return changed
+
     def _files(self) -> list[Path]:
         with self._database.read() as connection:
             roots = connection.scalars(select(tables.workspace_paths.c.path)).all()
             named = connection.scalars(select(tables.marks.c.name).where(tables.marks.c.name.startswith(_MARK))).all()
         files = {Path(root, _WITHIN_A_WORKSPACE) for root in roots} | {Path(name.removeprefix(_MARK)) for name in named}
-        # A link could lead to another project's memories.
-        return sorted(file for file in files if os.path.isfile(file) and file.resolve() == file)  # noqa: PTH113  (it raises nothing)
+        return sorted(filter(_is_plain_file, files))
 
     def _follow(self, file: Path, settings: Settings) -> int:
         from xinhu.transfer.sources import meow, reading
@@ -111,6 +122,11 @@ def take_in(
         with database.write() as connection:
             marks.put(connection, _mark(file), json.dumps(asdict(seen)))
     return writer.tally
+
+
+def _is_plain_file(file: Path) -> bool:
+    """A link could lead to another project's memories."""
+    return os.path.isfile(file) and file.resolve() == file  # noqa: PTH113  (it raises nothing)
 
 
 def _mark(file: Path) -> str:

@@ -26,7 +26,7 @@ from xinhu.store.tables import DAY, GLOBAL, memories, minds, to_microseconds
 from xinhu.transfer.sources.neutral import Note, ref_of
 from xinhu.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, STANDING_KINDS, Details, Kind, Scope
 
-Fate = Literal["added", "updated", "already_there", "not_kept", "removed", "too_long", "in_force", "waiting"]
+Fate = Literal["added", "updated", "widened", "already_there", "not_kept", "removed", "too_long", "in_force", "waiting"]
 _PER_WRITE = 200
 _MOST_CUES, _LABEL_CHARS, _WHY_CHARS = 8, 120, 2000
 _LEAST_STABILITY, _MOST_STABILITY, _MOST_USES = 0.25, 3650, 10**6
@@ -47,7 +47,7 @@ class Target:
 
     @property
     def session(self) -> str:
-        return f"import:{self.source}"
+        return session_of(self.source)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,12 @@ class _Entry:
     def standing(self) -> str:
         """How it stands in the source. Only a change of this is carried over, so a person's own revision lasts."""
         note = self.note
-        flags = note.superseded_by is not None and f"by {note.superseded_by}", note.outcome, note.doubted, note.sunk
+        flags = (
+            note.superseded_by is not None and marks.ENDED + note.superseded_by,
+            note.outcome,
+            note.doubted,
+            note.sunk,
+        )
         return _REMOVED if note.removed else " ".join(map(str, flags)) if any(flags) else ""
 
 
@@ -71,6 +76,8 @@ class Writer:
         self._erased: set[str] = set()
         self._seen_key = 0
         self.tally: Counter[Fate] = Counter()
+        self.places: set[tuple[int, int]] = set()
+        """The minds and workspaces that hold what was already there."""
 
     def write(self, notes: Sequence[Note], progress: Progress = ignore_progress, *, dry_run: bool = False) -> None:
         with self._database.read() as connection:
@@ -95,8 +102,7 @@ class Writer:
     def _entries(self, notes: Sequence[Note]) -> list[_Entry]:
         entries: dict[str, _Entry] = {}
         for note in sorted(notes, key=lambda note: note.at):
-            if len(note.ref) > MAX_NAME_CHARS or not note.ref.isprintable():
-                note = replace(note, ref=ref_of(note.ref))
+            note = replace(note, ref=stored_ref(note.ref))
             if not self._target.asked and note.kind == "profile":
                 note = replace(note, kind="fact", permanent=True)
             if len(note.text) > MAX_TEXT_CHARS:
@@ -132,13 +138,25 @@ class Writer:
     def _count(self, connection: Connection, entry: _Entry) -> bool:
         """Note what will become of it. True if there is anything to write."""
         old, fate = self._held(connection, entry.note.ref), self._fate_of(connection, entry)
-        self.tally[fate] += 1
+        self.tally[self._cause(connection, old, entry) if old and fate == "updated" else fate] += 1
+        if old and fate == "already_there":
+            self.places.add((old.mind_key, old.workspace_key))
         if fate not in ("added", "updated"):
             return False
         note = entry.note
         if _binds(note) and entry.standing == "" and (old is None or old.state == "pending" or old.kind != note.kind):
             self.tally["in_force" if self._state_of(note) == "active" else "waiting"] += 1
         return True
+
+    def _cause(self, connection: Connection, old: Record, entry: _Entry) -> Fate:
+        """An update is no change in the source if it only widens a memory, or puts in force what was followed."""
+        draft = entry.draft
+        if draft is None or (marks.get(connection, _mark(old)) or "") != entry.standing or _has_other_words(old, draft):
+            return "updated"
+        was_followed = (old.kind, draft.kind) == ("fact", "profile") and self._target.is_project
+        if not was_followed and (old.kind, old.importance) != (draft.kind, _strength(entry.note)["importance"]):
+            return "updated"
+        return "widened" if draft.scope == "global" and old.workspace_key != GLOBAL else "already_there"
 
     def _fate_of(self, connection: Connection, entry: _Entry) -> Fate:
         old = self._held(connection, entry.note.ref)
@@ -161,11 +179,7 @@ class Writer:
     def _is_reworded(self, old: Record, draft: Draft) -> bool:
         is_widened = draft.scope == "global" and old.workspace_key != GLOBAL
         is_recast = self._target.asked and (old.kind != draft.kind or is_widened)
-        return is_recast or (old.text, old.extra.title, old.extra.why) != (
-            draft.text,
-            draft.details.title,
-            draft.details.why,
-        )
+        return is_recast or _has_other_words(old, draft)
 
     def _state_of(self, note: Note) -> str:
         return "pending" if note.waits or (_binds(note) and not self._target.asked) else "active"
@@ -221,7 +235,12 @@ class Writer:
             if entry.note.removed:
                 _hide(connection, record)
                 return
-            self._settle(connection, record, entry.note, was_superseded=stood.startswith("by "))
+            self._settle(connection, record, entry.note, was_superseded=stood.startswith(marks.ENDED))
+        if said := entry.note.drawn_from:
+            coordinates = records.IS_MESSAGE, memories.c.session == said[0], memories.c.ref == said[1]
+            records.cite(
+                connection, record.key, records.keys_of(connection, *coordinates, memories.c.mind_key + 0 == self._mind)
+            )
         for ref, weight in entry.note.links:
             if (other := self._keys.get(ref)) and other != record.key and ref not in self._erased:
                 links.add(connection, record.key, other, min(max(weight, 0), 1))
@@ -241,8 +260,20 @@ class Writer:
         records.change(connection, self._mind, [record.key], details=records.pack_details(details), settled_at=sunk_at)
 
 
+def session_of(source: str) -> str:
+    return f"import:{source}"
+
+
+def stored_ref(ref: str) -> str:
+    return ref_of(ref) if len(ref) > MAX_NAME_CHARS or not ref.isprintable() else ref
+
+
+def _has_other_words(old: Record, draft: Draft) -> bool:
+    return (old.text, old.extra.title, old.extra.why) != (draft.text, draft.details.title, draft.details.why)
+
+
 def _mark(record: Record) -> str:
-    return f"standing in its source of {record.id}"
+    return marks.IN_SOURCE + record.id
 
 
 def _binds(note: Note) -> bool:

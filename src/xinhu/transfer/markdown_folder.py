@@ -135,7 +135,7 @@ def _append(path: Path, text: str) -> None:
 
 def take_in(
     backups: Backups, folder: Path, into: str | None, progress: Progress, skipped: list[str]
-) -> tuple[list[Counts], list[Path]]:
+) -> tuple[exporting.Taken, list[Path]]:
     """Also gives the pages that the export did not write."""
     with backups.alone() as drafts, dump.staged(folder / DATA, drafts) as staged:
         cards = dump.persona_files(folder)

@@ -23,6 +23,7 @@ class Counts:
     added: int = 0
     already_there: int = 0
     erased: int = 0
+    """Those that the source holds, and that stay away because the target has erased them."""
 
 
 @dataclass(slots=True)
@@ -70,6 +71,7 @@ class Merge:
         self._verdicts()
         self._feelings()
         self._choices()
+        self._marks()
         self._receipts()
         return self.counts
 
@@ -84,9 +86,9 @@ class Merge:
             added = self._by_id([row["id"] for row in new])
             for row in rows:
                 key, state = known.get(row["id"]) or added[row["id"]]
-                self.counts.erased += state == "erased"
-                self.counts.added += state != "erased" and row["id"] in added
-                self.counts.already_there += state != "erased" and row["id"] in known
+                if "erased" not in (state, row["state"]):
+                    self.counts.added += row["id"] in added
+                    self.counts.already_there += row["id"] in known
                 self._in_another_mind |= key is None and state != "erased"
                 if key is not None:
                     self._keys.old.append(row["key"])
@@ -233,8 +235,18 @@ class Merge:
         table = tables.session_choices
         known = set(self._target.scalars(select(table.c.name)))
         self._copy(table, lambda row: None if row["name"] in known else row | {"mind": self._bound(row["mind"])})
+
+    def _marks(self) -> None:
         for row in self._rows(tables.marks):
-            if choice := _CHOICE.fullmatch(row["name"]):
+            if row["name"].startswith(marks.COPY):
+                name, value = row["name"], row["value"]
+            elif row["name"].startswith(marks.IN_SOURCE):
+                record = records.find(self._source, row["name"].removeprefix(marks.IN_SOURCE))
+                # One that the target had keeps its state there, so its next import must still see the change.
+                if not (record and self._is_new(record.key)):
+                    continue
+                name, value = row["name"], row["value"]
+            elif choice := _CHOICE.fullmatch(row["name"]):
                 what, reach, where = choice.groups()
                 where = self._workspace(int(where)) if reach == "workspace" else where
                 name, value = f"{what} of mind {self.mind}, {reach} {where}", row["value"]

@@ -85,7 +85,10 @@ class _Pass:
 
     def __init__(self, database: Database, root: Path, mind: int, now: datetime) -> None:
         self._database, self._root, self._mind, self._now = database, root, mind, now
-        self._found = dict(_scan(root))
+        found = dict(_scan(root))
+        # Notepad adds its ending to whatever name it is given.
+        self._misnamed = sorted(name for name in found if name.lower().endswith(".txt"))
+        self._found = {name: stamp for name, stamp in found.items() if name not in self._misnamed}
         self._saved, self._state = self._load()
         self._touched: set[str] = set()
         self._is_complete = True
@@ -130,9 +133,12 @@ class _Pass:
                     self._take(name, stamp, gone)
                 except (InputError, PermissionError) as error:
                     self.problems.append(f"{self._root / name} was not taken back: {str(error).rstrip('.')}.")
+        self.problems += (
+            f"{self._root / name} was not taken back: its name must end in .md." for name in self._misnamed
+        )
         present = {file.id for file in files.values()}
         # A file that cannot be read may be one of these under a new name.
-        unread = " ".join(self._found.keys() - files.keys())
+        unread = " ".join([*(self._found.keys() - files.keys()), *self._misnamed])
         if deleted := [id for id in gone if id not in present and id not in unread]:
             with self._database.write() as connection:
                 self.taken += sum(edits.sink(connection, self._mind, id, self._now) for id in deleted)
@@ -244,5 +250,5 @@ def _scan(folder: Path, prefix: str = "") -> Iterator[tuple[str, Stamp]]:
         for entry in (entry for entry in entries if not entry.name.startswith(".")):
             if entry.is_dir(follow_symlinks=False):
                 yield from _scan(folder / entry.name, f"{prefix}{entry.name}/")
-            elif entry.name.lower().endswith(".md") and entry.is_file(follow_symlinks=False):
+            elif entry.name.lower().endswith((".md", ".txt")) and entry.is_file(follow_symlinks=False):
                 yield f"{prefix}{entry.name}", _stamp(entry.stat())

@@ -41,6 +41,8 @@ def restore(backups: Backups, path: Path, now: datetime) -> Outcome:
     with backups.alone() as folder, dump.staged(path, folder) as staged:
         _require_backup(path, staged)
         with database.write() as live:
+            # First, or the copy of what is replaced would keep what the backup has erased.
+            erased = [item.text for item in erasures.take_over(staged.connection, live)]
             # Under the write lock, so that nothing falls between the copy and the restore.
             backups.write(live, kept := new_path(folder, _REPLACED, now), _REPLACED, now, automatic=False)
             _carry_over(live, staged.connection)
@@ -52,6 +54,8 @@ def restore(backups: Backups, path: Path, now: datetime) -> Outcome:
         for mind in known.values():
             chain.accept(database, mind)
         backups.note_copy(path)
+    if erased and not removal.finish_erasing(database, erased):
+        problems.append(erasures.UNFINISHED)
     return Outcome(staged.manifest.at, held, kept, problems)
 
 

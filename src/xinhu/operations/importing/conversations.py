@@ -55,10 +55,24 @@ def store(job: Job, source: str, mind: Mind, messages: Sequence[Message], *, onc
 
 def store_chat(job: Job, source: str, messages: Sequence[Message]) -> None:
     """What was asked of another assistant in one chat held for that chat, so no rule or reminder is drawn from it."""
-    for ids in in_chunks(store(job, source, job.call.mind, messages, once=job.call.mind_name is None)):
+    known = job.result.already_there
+    added = store(job, source, job.call.mind, messages, once=job.call.mind_name is None)
+    if job.result.already_there > known:
+        _say_where(job, source, messages[0].session)
+    for ids in in_chunks(added):
         with job.call.engine.database.write() as connection:
             keys = records.keys_of(connection, memories.c.id.in_(ids))
             records.retouch(connection, {key: {"noticed": True} for key in keys})
+
+
+def _say_where(job: Job, source: str, session: str) -> None:
+    here, said = job.call.mind.place(session).view, (records.IS_MESSAGE, memories.c.session == session)
+    with job.call.engine.database.read() as connection:
+        rows = connection.execute(select(*memories.c["mind_key", "workspace_key"]).where(*said).distinct())
+        places = [(mind, workspace) for mind, workspace in rows]
+    # With `--mind` it was copied here, whoever else has it.
+    if job.call.mind_name is None:
+        job.found_elsewhere(source, here, places)
 
 
 def _foreseen(connection: Connection, place: Place, messages: Sequence[Message], once: bool) -> list[_Outcome]:

@@ -10,15 +10,18 @@ from typing import Protocol
 
 from tzlocal import get_localzone
 
+from xinhu.context.opening import standing
 from xinhu.errors import InputError
+from xinhu.memory import noticing
 from xinhu.memory.intake import clean
 from xinhu.mind import Mind
 from xinhu.operations.importing import conversations
-from xinhu.operations.importing.job import Job, Source, command_for
+from xinhu.operations.importing.job import Job, Source, command_for, some_of
 from xinhu.persona import library
 from xinhu.store import directory
+from xinhu.store.tables import GLOBAL
 from xinhu.transfer import dsh_log, following
-from xinhu.transfer.imported import Fate, Target, Writer
+from xinhu.transfer.imported import Fate, Target, Writer, session_of, stored_ref
 from xinhu.transfer.sources import meow
 from xinhu.transfer.sources.neutral import Advice, Card, Conversation, Hashed, Item, Notes
 from xinhu.transfer.sources.reading import Reading, explained
@@ -40,7 +43,7 @@ def source(reader: Reader, *, files: bool = True, folders: bool = True) -> Sourc
 
 
 def _import(reader: Reader, job: Job, path: Path) -> None:
-    reading = Reading(job.zone or get_localzone(), job.call.progress)
+    reading, read = Reading(job.zone or get_localzone(), job.call.progress), list[Notes]()
     with explained(path):
         for item in reader.read(path, reading):
             match item:
@@ -48,10 +51,16 @@ def _import(reader: Reader, job: Job, path: Path) -> None:
                     conversations.store_chat(job, reader.NAME, item.messages)
                 case Notes():
                     _take_notes(job, reader.NAME, path, item, reading)
+                    read.append(item)
                 case Card():
                     _take_card(job, item, reading)
                 case Advice():
                     job.result.advice.append(item.text)
+    if reader.NAME != meow.NAME and (left := _left_in_force(job, reader.NAME, read)):
+        job.result.advice.append(
+            f"Rules and profile facts from {reader.NAME} that are still in force, but no longer in {path}: "
+            f"{some_of(left)}. `xinhu forget ID` ends one."
+        )
     reasons = [f"{reason.rstrip('.')}{f' ({count:,})' * (count > 1)}." for reason, count in reading.skipped.items()]
     more = len(reasons) - _MOST_REASONS
     job.result.skipped += reasons[:_MOST_REASONS] + [f"{more:,} more in {path}."] * (more > 0)
@@ -74,10 +83,29 @@ def _take_notes(job: Job, name: str, path: Path, notes: Notes, reading: Reading)
             writer = Writer(call.engine.database, target)
             writer.write(notes.notes, call.progress, dry_run=job.dry_run)
             tally = writer.tally
+            job.found_elsewhere(name, place.view, writer.places)
     _count(job, name, tally, reading)
     job.landed(name, place.mind, None if is_global else mind.locator.root, tally["added"])
     if notes.mind and not call.mind_name and tally["added"]:
         job.result.advice.append(f"`xinhu workspace bind {place.mind}` lets a workspace use {name}'s {notes.mind}.")
+
+
+def _left_in_force(job: Job, name: str, read: list[Notes]) -> list[str]:
+    """They are only named, since the file may be another of that program's, or an older copy."""
+    refs, found = {stored_ref(note.ref) for notes in read for note in notes.notes}, set[str]()
+    # What is wrong with a project was said when its memories were taken.
+    unheard = Reading(get_localzone())
+    for notes in read:
+        if mind := _mind_for(job, notes, unheard):
+            view = mind.place(job.call.session).view
+            reaches_all = notes.project is None and (notes.everywhere or job.scope == "global")
+            with job.call.engine.database.read() as connection:
+                held = standing(noticing.standing_memories(connection, view), mind.now())
+            brought = (item for item in held if (item.author, item.session) == ("import", session_of(name)))
+            found |= {
+                item.id for item in brought if item.ref not in refs and (reaches_all or item.workspace_key != GLOBAL)
+            }
+    return sorted(found)
 
 
 def _count(job: Job, name: str, tally: Counter[Fate], reading: Reading) -> None:
@@ -85,6 +113,7 @@ def _count(job: Job, name: str, tally: Counter[Fate], reading: Reading) -> None:
     job.counts("memories")
     result.added += tally["added"]
     result.updated += tally["updated"]
+    result.widened += tally["widened"]
     result.already_there += tally["already_there"]
     result.not_kept += tally["not_kept"]
     result.in_force += tally["in_force"]

@@ -3,15 +3,20 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from xinhu.errors import InputError
 from xinhu.operations.registry import Call
 from xinhu.values import Scope
+
+if TYPE_CHECKING:
+    from xinhu.store.feed import View
+
+_MOST_IDS = 20
 
 
 @dataclass(slots=True)
@@ -36,6 +41,10 @@ class Imported:
     added: int = 0
     updated: int = 0
     """Edited, superseded or removed in the source since the last import."""
+    widened: int = 0
+    """Brought by an earlier import, and now made global."""
+    erased: int = 0
+    """Held by the home until now, and erased because the export had erased them."""
     already_there: int = 0
     not_kept: int = 0
     """Empty, off the record, or erased earlier."""
@@ -79,6 +88,21 @@ class Job:
                 return
         self.result.landings += [Landing(source, mind, workspace, added)] * bool(added)
 
+    def found_elsewhere(self, source: str, here: "View", places: Iterable[tuple[int, int]]) -> None:
+        """Say where they are, if what was already there is in a mind or workspace that `here` does not see."""
+        from xinhu.store import directory
+
+        for mind, key in sorted(place for place in places if not here.holds(*place)):
+            with self.call.engine.database.read() as connection:
+                known = {item.key: item for item in directory.all_workspaces(connection)}
+                name = directory.mind_name(connection, mind)
+            there = known[key].paths[0] if known[key].paths else known[key].id
+            advice = f"What was already there from {source} is in the workspace {there} of the mind {name}, not here."
+            if mind == here.mind:
+                command = f"xinhu workspace merge {_quoted(there)} {_quoted(self.call.mind.locator.root)}"
+                advice += f" `{command}` moves all that it holds, and makes the two folders one workspace."
+            self.result.advice += [advice] * (advice not in self.result.advice)
+
     def each(self, found: Sequence[tuple["Source", Path]]) -> None:
         """One that cannot be read spoils no other."""
         for number, (source, path) in enumerate(found, start=1):
@@ -102,4 +126,13 @@ class Source:
 
 
 def command_for(path: Path) -> str:
-    return f"xinhu import {subprocess.list2cmdline([path]) if os.name == 'nt' else shlex.quote(str(path))}"
+    return f"xinhu import {_quoted(str(path))}"
+
+
+def some_of(ids: Sequence[str]) -> str:
+    """Their count, and the first of them."""
+    return f"{len(ids):,} ({', '.join(ids[:_MOST_IDS])}{', …' * (len(ids) > _MOST_IDS)})"
+
+
+def _quoted(argument: str) -> str:
+    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)

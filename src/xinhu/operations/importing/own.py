@@ -8,11 +8,12 @@ from typing import cast
 
 from sqlalchemy import Connection
 
-from xinhu.operations.importing.job import Job, Source
+from xinhu.memory.removal import finish_erasing
+from xinhu.operations.importing.job import Job, Source, some_of
 from xinhu.store import directory
 from xinhu.store.database import Database
 from xinhu.store.feed import UNKNOWN, View
-from xinhu.transfer import archive, exporting, markdown_folder
+from xinhu.transfer import archive, erasures, exporting, markdown_folder
 from xinhu.transfer.backups import Backups
 from xinhu.transfer.merging import Counts
 
@@ -57,14 +58,15 @@ def _backups(job: Job) -> Iterator[Backups]:
 
 def _import_archive(job: Job, file: Path) -> None:
     with _backups(job) as backups:
-        _count(job, exporting.from_archive(backups, file, job.call.mind_name))
+        taken = exporting.from_archive(backups, file, job.call.mind_name)
+    _finish(job, file, taken)
 
 
 def _import_markdown(job: Job, folder: Path) -> None:
     call = job.call
     with _backups(job) as backups:
-        counts, strangers = markdown_folder.take_in(backups, folder, call.mind_name, call.progress, job.result.skipped)
-    _count(job, counts)
+        taken, strangers = markdown_folder.take_in(backups, folder, call.mind_name, call.progress, job.result.skipped)
+    _finish(job, folder, taken)
     job.each([(PAGE, page) for page in strangers])
 
 
@@ -75,6 +77,23 @@ def _import_page(job: Job, file: Path) -> None:
         key = directory.add_mind(connection, place.mind) if place.view.mind == UNKNOWN else place.view.mind
         within, view = cast(Database, _Within(connection)), View(key, place.view.workspace)
         _count(job, [markdown_folder.take_page(within, view, file, mind.now())])
+
+
+def _finish(job: Job, path: Path, taken: exporting.Taken) -> None:
+    _count(job, taken.counts)
+    engine, result = job.call.engine, job.result
+    result.erased += len(taken.erased)
+    if taken.differing:
+        result.advice.append(
+            f"Forgotten, corrected or superseded in {path.name}, but left as this home has them: "
+            f"{some_of(taken.differing)}. To make this home the same as the other, run `xinhu backup FILE` there and "
+            "`xinhu restore FILE` here. Or use `xinhu forget`, `correct` or `supersede` on each."
+        )
+    if job.dry_run:
+        return
+    engine.keeper.backups.note_copy(path)
+    if taken.erased and not finish_erasing(engine.database, taken.erased):
+        result.degraded.append(erasures.UNFINISHED)
 
 
 def _count(job: Job, counts: Iterable[Counts]) -> None:

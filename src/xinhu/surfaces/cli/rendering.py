@@ -108,7 +108,7 @@ def _sections(lists: dict[str, list[Json]]) -> Parts:
 
 def _review(result: Json) -> Parts:
     lists = {
-        "Written by a model, and not in force (`xinhu approve ID`)": result["pending"],
+        "Written by a model or imported, and not in force (`xinhu approve ID`)": result["pending"],
         "In conflict (`xinhu supersede OLD --by NEW`, or `xinhu confirm OLD` if both hold)": [
             item for conflict in result["conflicts"] for item in conflict.values() if item
         ],
@@ -167,18 +167,35 @@ def _removal(removal: Json) -> Parts:
         yield plain("\n- ".join(["Out of Xinhu's reach:", *removal["unreached"]]))
 
 
+def _tally(result: Json) -> str:
+    unit = result["unit"] or "memories"
+    one = {"memories": "memory", "messages": "message"}.get(unit, "message or memory")
+    added = (
+        f"{'Would add' if result['dry_run'] else 'Added'} {result['added']:,} {one if result['added'] == 1 else unit}"
+    )
+    extras = {
+        "updated": "had changed in the source",
+        "widened": "{would} made global",
+        "erased": "{would} erased here, as in the export",
+        "already_there": "{were} already there",
+        "not_kept": "{were} empty, off the record or erased",
+        "unchanged_files": "{logs} {were} unchanged",
+    }
+    parts = [added]
+    for name, words in extras.items():
+        if count := result[name]:
+            were, logs = ("was", "log") if count == 1 else ("were", "logs")
+            parts.append(
+                f"{count:,} " + words.format(were=were, logs=logs, would="would be" if result["dry_run"] else were)
+            )
+    return "; ".join(parts) + "."
+
+
 def _imported(result: Json) -> Parts:
     if result["found"] is not None:
         yield from _importable(result["found"])
         return
-    extras = {
-        "had changed in the source": result["updated"],
-        "were already there": result["already_there"],
-        "were empty, off the record or erased": result["not_kept"],
-        "logs were unchanged": result["unchanged_files"],
-    }
-    added = f"{'Would add' if result['dry_run'] else 'Added'} {result['added']:,} {result['unit'] or 'memories'}"
-    yield plain("; ".join([added, *(f"{count:,} {what}" for what, count in extras.items() if count)]) + ".")
+    yield plain(_tally(result))
     if landings := result["landings"]:
         rows = (
             (item["source"], f"{item['added']:,}", item["mind"], item["workspace"] or "global") for item in landings
@@ -203,6 +220,11 @@ def _importable(found: list[Json]) -> Parts:
         "Add --dry-run to see what one would bring." if found else "Nothing to import was found in the usual places."
     )
     yield plain(f"{advice} Any file or folder can be named: `xinhu import PATH`.", "dim")
+    yield plain(
+        "Chat exports, and memories of no one project, land in the current folder's workspace. "
+        "Run the command in their project's folder, or add --workspace.",
+        "dim",
+    )
 
 
 def _backups(result: Json) -> Parts:

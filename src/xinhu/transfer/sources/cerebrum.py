@@ -27,6 +27,8 @@ from xinhu.values.temper import Preset
 NAME = "cerebrum"
 _KINDS: dict[str, Kind] = {"semantic": "insight", "explicit": "fact"}
 _LINK_WEIGHT = 0.5
+_MEMORY_FILES = "episodes.jsonl", "skills.json", "intentions.json"
+_OWN_FIELDS = {"salience", "stability", "vividness", "affect", "concepts", "rawseqs"}
 
 
 class _Episode(Row):
@@ -86,7 +88,11 @@ class _Personality(Row):
 
 
 def recognises(path: Path) -> bool:
-    return "salience" in opening_keys(path / "episodes.jsonl") or "genome" in opening_keys(path / "personality.json")
+    """Another program may have an episodes.jsonl too, so it takes one of cerebrum's own fields, or its folder."""
+    if path.parent.name == NAME and any((path / name).is_file() for name in _MEMORY_FILES):
+        return True
+    keys = opening_keys(path / "episodes.jsonl")
+    return ({"id", "text"} <= keys and bool(keys & _OWN_FIELDS)) or "genome" in opening_keys(path / "personality.json")
 
 
 def read(path: Path, reading: Reading) -> Iterator[Item]:

@@ -12,7 +12,7 @@ from xinhu.errors import InputError
 from xinhu.transfer.sources import exports
 from xinhu.transfer.sources.neutral import Conversation, Item, Note, Notes, ref_of
 from xinhu.transfer.sources.reading import Label, Moment, Reading, Row
-from xinhu.values import Kind, Role
+from xinhu.values import Kind, Message, Role
 
 NAME = "ChatGPT"
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
@@ -72,13 +72,14 @@ def read(path: Path, reading: Reading) -> Iterator[Item]:
         if not (name := chat.conversation_id or chat.id):
             reading.skip(f"{where}: the conversation has no id")
             continue
-        messages, at = [], chat.create_time or reading.saved_at(path)
+        messages, at = list[Message](), chat.create_time or reading.saved_at(path)
         try:
             for ref, said in _branch(chat, reading, where):
                 at, text = said.create_time or at, _text_of(said)
                 _note_instructions(instructions, said.metadata.user_context_message_data, at)
                 if text and (said.author.role, said.recipient) == ("assistant", "bio"):
-                    saved.append(Note(ref=ref, text=text, at=at))
+                    asked = ((item.session, item.ref) for item in reversed(messages) if item.role == "user")
+                    saved.append(Note(ref=ref, text=text, at=at, drawn_from=next(asked, None)))
                 elif text and _is_shown(said):
                     messages.append(exports.message(f"chatgpt:{name}", ref, _ROLES[said.author.role], text, at))
                 else:

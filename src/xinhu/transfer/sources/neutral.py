@@ -31,6 +31,8 @@ class Note:
     uses: int = 0
     used_at: datetime | None = None
     links: list[tuple[str, float]] = field(default_factory=list)
+    drawn_from: tuple[str, str] | None = None
+    """The session and ref of the message that it was made of, which is forgotten and erased with it."""
     waits: bool = False
     """It was an instruction to another assistant, so it holds here only once it is approved."""
     superseded_by: str | None = None
