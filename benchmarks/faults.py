@@ -1,6 +1,6 @@
 """kill -9 at random points of six kinds of work, and many writers at once. It forks, so it needs Linux or macOS.
 
-python -m benchmarks.faults kills [--count 200] [--seed 1]
+python -m benchmarks.faults kills [--count 200] [--messages 60] [--seed 1]
 python -m benchmarks.faults soak [--seconds 600] [--seed 1]
 """
 
@@ -84,9 +84,12 @@ def contents(backup):
 class Work:
     """`prepare` makes a home, `run` is killed in a copy of it, and `check` looks at what is left."""
 
+    def __init__(self, messages):
+        self.size = messages
+
     def prepare(self, home):
         with opened(home) as call:
-            call.mind.observe(log("old", 60))
+            call.mind.observe(log("old", self.size))
             call.mind.remember("Deploy only on Mondays", kind="rule")
 
     def check(self, home, before, acknowledged):
@@ -119,10 +122,9 @@ class Write(Work):
 
 
 class Import(Work):
-    messages = log("imported", 300)
-
     def prepare(self, home):
         super().prepare(home)
+        self.messages = log("imported", 5 * self.size)
         names = "ref", "session", "role", "text"
         lines = ({name: getattr(each, name) for name in names} | {"at": each.at.isoformat()} for each in self.messages)
         (home.parent / "log.jsonl").write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
@@ -150,7 +152,8 @@ class Sleep(Work):
         super().check(home, before, acknowledged)
         assert chain.ok, chain.text
         assert sum(receipt.counts.get("replayed", 0) for receipt in chain.receipts) == len(before)
-        assert query(home, "SELECT count(*) FROM memories WHERE kind = 'diary' AND state = 'active'") == [(3,)]
+        diaries = query(home, "SELECT id FROM memories WHERE kind = 'diary' AND state = 'active'")
+        assert len(diaries) == len({message.at.date() for message in log("old", self.size)})
 
 
 class Migration(Work):
@@ -183,7 +186,7 @@ class Restore(Work):
             keeping.backup(call, home.parent / "earlier.zip")
         self.earlier = held(home)
         with opened(home) as call:
-            call.mind.observe(log("later", 20))
+            call.mind.observe(log("later", self.size // 3))
             call.mind.sleep()
 
     def run(self, home, acknowledge):
@@ -218,23 +221,23 @@ def kill_repeatedly(work, folder, count, chance):
     before = held(home)
     home.rename(template)
     # Once here, so that the children spend their time on the work and not on loading word lists.
+    started = time.monotonic()
     work.run(shutil.copytree(template, home), lambda _acknowledged: None)
-    whole, seconds = None, 600
+    whole = time.monotonic() - started
     while count:
         shutil.rmtree(home)
-        acknowledged, took = run_for(work, shutil.copytree(template, home), seconds)
+        acknowledged, took = run_for(work, shutil.copytree(template, home), chance.uniform(0, whole))
         Mind(home, workspace=folder).close()
         work.check(home, before, acknowledged)
         require_whole(home)
         whole, count = took or whole, count - (took is None)
-        seconds = chance.uniform(0, whole)
 
 
-def kills(folder, count, seed):
+def kills(folder, count, messages, seed):
     kinds = Counter(itertools.islice(itertools.cycle([Write, Import, Sleep, Migration, Backup, Restore]), count))
     for kind, share in kinds.items():
         (own := folder / kind.__name__).mkdir()
-        kill_repeatedly(kind(), own, share, random.Random(f"{seed}{kind.__name__}"))
+        kill_repeatedly(kind(messages), own, share, random.Random(f"{seed}{kind.__name__}"))
         print(f"{kind.__name__.lower()}: {share} kills, nothing lost, the home whole", flush=True)
 
 
@@ -274,8 +277,8 @@ def keep_reading(home, name, until):
     return reads + 1
 
 
-def soak(folder, seconds, seed):
-    Work().prepare(home := folder / "home")
+def soak(folder, seconds, messages, seed):
+    Work(messages).prepare(home := folder / "home")
     until = time.time() + seconds
     with FORK.Pool(WRITERS + READERS) as pool:
         writers = [pool.apply_async(keep_writing, (home, f"w{n}", until)) for n in range(WRITERS)]
@@ -294,7 +297,7 @@ def soak(folder, seconds, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("trial", choices=["kills", "soak"])
-    for name, default in {"count": 200, "seconds": 600, "seed": 1}.items():
+    for name, default in {"count": 200, "seconds": 600, "messages": 60, "seed": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -303,9 +306,9 @@ def main():
         unused = dict.fromkeys(["XINHU_HOME", "DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(folder / "unused"))
         os.environ.update(unused, XINHU_ENCODER__MODEL="none")
         if arguments.trial == "kills":
-            kills(folder, arguments.count, arguments.seed)
+            kills(folder, arguments.count, arguments.messages, arguments.seed)
         else:
-            soak(folder, arguments.seconds, arguments.seed)
+            soak(folder, arguments.seconds, arguments.messages, arguments.seed)
 
 
 if __name__ == "__main__":

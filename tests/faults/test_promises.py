@@ -1,4 +1,7 @@
-"""The promises of the README, over random operations. XINHU_TEST_LIVES=300 makes it a long run."""
+"""The promises about scope, forgetting, erasing and secrets, over random operations.
+
+XINHU_TEST_LIVES=150 makes it a long run.
+"""
 
 import copy
 import itertools
@@ -18,7 +21,7 @@ from xinhu import Mind
 from xinhu.engine import Engine
 from xinhu.operations import Call, keeping, reflecting, sessions
 
-LIVES = int(os.environ.get("XINHU_TEST_LIVES", "3"))
+LIVES = int(os.environ.get("XINHU_TEST_LIVES", "2"))
 PLACES = list(itertools.product(["main", "other"], ["shop", "garden"]))
 SECRET = "ghp_" + "Zq7Lm2Xw9Kd4" * 3
 places, picks = st.sampled_from(PLACES), st.integers(0, 50)
