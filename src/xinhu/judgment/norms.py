@@ -7,6 +7,7 @@ from xinhu.language.wordlists import regex_of
 
 _FORBIDS, _REFRAINS, _DESTROYS = (regex_of("judging", name) for name in ("forbids", "refrains", "dangerous"))
 _SAME_OBJECT, _SAME_DEED = 0.5, 0.75
+_READ_CHARS = 1200
 
 
 def breaks(option: str, rule: str) -> bool:
@@ -27,5 +28,5 @@ def _does(doing: str, forbidden: str) -> bool:
 
 
 def _clauses(text: str) -> list[str]:
-    folded = fold(storable(text))
+    folded = fold(storable(text[:_READ_CHARS]))
     return [folded[start:end] for start, end in clauses(folded, across_sentences=True)]

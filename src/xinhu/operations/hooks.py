@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from xinhu.transfer.hook_events import HookEvent
 
 _ENCODER_WAIT_SECONDS, _COMPOSING_SECONDS = 4, 2
-_COMMAND = re.compile(r"\s*(/?)xinhu\s+(.+?)\s*", re.IGNORECASE | re.DOTALL)
+_COMMAND = re.compile(r"\s*(/?)xinhu\s++(.*\S)\s*", re.IGNORECASE | re.DOTALL)
 _REMEMBERED_USES = 1000
 # The session and the workspace of each announced use of a tool.
 _uses: OrderedDict[str, tuple[str | None, str | None]] = OrderedDict()

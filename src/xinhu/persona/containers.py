@@ -13,12 +13,14 @@ from typing import Any
 from PIL import Image, PngImagePlugin
 
 from xinhu.errors import InputError
+from xinhu.zips import open_member, read_member
 
 _MEGABYTE = 2**20
 MAX_FILE_BYTES, MAX_CARD_BYTES, _MAX_UNPACKED_BYTES = 100 * _MEGABYTE, 8 * _MEGABYTE, 500 * _MEGABYTE
 _MAX_PIXELS = 25_000_000
 _PNG = b"\x89PNG\r\n\x1a\n"
 _CARD_FILE = "card.json"
+_DAMAGE = (ValueError, OSError, SyntaxError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def read(path: Path) -> Container:
         raise InputError(f"{path} is not a character card: it is no valid JSON at line {error.lineno}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not a character card in PNG, CHARX, or JSON saved as UTF-8.") from error
-    except (ValueError, OSError, SyntaxError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path} is not a character card in JSON, PNG or CHARX ({type(error).__name__}).") from error
 
 
@@ -63,7 +65,11 @@ def write(path: Path, container: Container) -> None:
         raise InputError("End the file's name in .json, .png or .charx.")
     if path.exists():
         raise InputError(f"{path} exists already.")
-    path.write_bytes(writers[path.suffix.lower()]())
+    try:
+        content = writers[path.suffix.lower()]()
+    except _DAMAGE as error:
+        raise InputError("The pictures that came with this card are damaged. Export it as .json.") from error
+    path.write_bytes(content)
 
 
 def _parsed(content: bytes) -> Any:
@@ -94,7 +100,7 @@ def _in_charx(content: bytes) -> bytes:
             raise InputError(f"unpacks to more than {_MAX_UNPACKED_BYTES // _MEGABYTE} MB.")
         if _CARD_FILE not in archive.namelist():
             raise InputError(f"is an archive with no {_CARD_FILE} in it.")
-        with archive.open(_CARD_FILE) as member:
+        with open_member(archive, _CARD_FILE) as member:
             return member.read(MAX_CARD_BYTES + 1)
 
 
@@ -114,5 +120,5 @@ def _as_charx(text: bytes, original: bytes) -> bytes:
         if original and not original.startswith(_PNG):
             with zipfile.ZipFile(io.BytesIO(original)) as source:
                 for name in sorted(set(source.namelist()) - {_CARD_FILE}):
-                    archive.writestr(name, source.read(name))
+                    archive.writestr(name, read_member(source, name, _MAX_UNPACKED_BYTES))
     return written.getvalue()

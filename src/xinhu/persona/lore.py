@@ -1,5 +1,6 @@
 """Which of a lorebook's entries a message calls up."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,10 @@ _SLASHED = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
 _DECORATOR = re.compile(r"^@@.*\n?", re.MULTILINE)
 # A card comes from a stranger, and a pattern can be written to run for ever.
 _PATTERN_SECONDS, _MOST_PATTERNS = 0.005, 40
+_LONGEST_KEY, _MOST_COPIES = 1000, 2000
+_LEAST_REPEATS = re.compile(r"\{(\d+)|\)\+")
+# Comments and verbose mode, which JavaScript's patterns lack, could hide a repeat.
+_UNBOUNDED = re.compile(r"\{\d*,?\d{3}|\}[)?]*\{|\(\?(?:#|\w*x)")
 _AND_ANY, _NOT_ALL, _NOT_ANY, _AND_ALL = range(4)
 
 
@@ -82,12 +87,14 @@ def _lore(entry: Data) -> Lore:
 
 def _keys(given: Any) -> list[str]:
     keys = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else []
-    # A repeat count in the thousands takes a pattern seconds to compile, which no time-out covers.
-    return [
-        key.strip()
-        for key in keys
-        if isinstance(key, str) and key.strip() and not re.search(r"\{\d*,?\d{3}|\}[)?]*\{", key)
-    ]
+    return [key.strip() for key in keys if isinstance(key, str) and key.strip() and _is_small(key)]
+
+
+def _is_small(key: str) -> bool:
+    """Compiling writes out each repeat, and nested ones multiply. No time-out covers that."""
+    if len(key) > _LONGEST_KEY or _UNBOUNDED.search(key):
+        return False
+    return math.prod(int(least or 1) + 1 for least in _LEAST_REPEATS.findall(key)) <= _MOST_COPIES
 
 
 def _number(value: Any) -> float:

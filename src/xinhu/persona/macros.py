@@ -5,10 +5,12 @@ from zlib import crc32
 
 _INNERMOST = re.compile(r"\{\{([^{}]*)\}\}")
 _TAGS = re.compile(r"<(bot|char|user)>", re.IGNORECASE)
-_DEEPEST = 8
+_DEEPEST, _NAME_CHARS = 8, 100
 
 
 def resolve(text: str, character: str, user: str) -> str:
+    # A name that is long, or holds macros itself, would multiply the text.
+    character, user = (re.sub("[{}]", "", name[:_NAME_CHARS]) for name in (character, user))
     names = {"char": character, "bot": character, "user": user, "newline": "\n"}
 
     def value(macro: re.Match[str]) -> str:

@@ -22,18 +22,19 @@ from pydantic import AwareDatetime, BaseModel
 
 from xinhu.errors import InputError
 from xinhu.paths import replace_file
+from xinhu.zips import read_member
 
 FORMAT = 1
 DRAFT = ".draft-"
 Purpose = Literal["backup", "export", "markdown"]
 _MANIFEST = "xinhu.json"
-_LARGEST_MEMBER = 2**30
+_LARGEST_MEMBER, _LARGEST_MANIFEST = 2**30, 2**24
 _FILE = re.compile(
     r"config\.toml|personas/(?:history/(?:mind|card)-[\w-]+/\d+|(?:mind|card)-[\w-]+)\.(?:md|json|original)"
 )
 # What zipfile, zstandard, json, base64 and pydantic raise for content that is not whole.
 _DAMAGE = (BadZipFile, zlib.error, zstandard.ZstdError, EOFError, NotImplementedError, RuntimeError)
-_NONSENSE = (ValueError, LookupError, TypeError)
+_NONSENSE = (ValueError, LookupError, TypeError, OverflowError)
 
 
 class Part(BaseModel):
@@ -101,7 +102,7 @@ def _member(table: str, number: int) -> str:
 class Reader:
     def __init__(self, path: Path, zipped: ZipFile) -> None:
         self.path, self._zip = path, zipped
-        fields = json.loads(self._read(_MANIFEST))
+        fields = json.loads(read_member(zipped, _MANIFEST, _LARGEST_MANIFEST))
         if fields["format"] > FORMAT:
             raise too_new(path)
         self.manifest = Manifest.model_validate(fields)
@@ -121,9 +122,7 @@ class Reader:
         return ((name, self._read(name)) for name in self._zip.namelist() if name not in but)
 
     def _read(self, member: str) -> bytes:
-        if self._zip.getinfo(member).file_size > _LARGEST_MEMBER:
-            raise ValueError(f"{member} is too large")
-        return self._zip.read(member)
+        return read_member(self._zip, member, _LARGEST_MEMBER)
 
 
 class Writer:
@@ -158,7 +157,7 @@ def is_archive(path: Path) -> bool:
     try:
         with ZipFile(path) as zipped:
             return _MANIFEST in zipped.namelist()
-    except BadZipFile:
+    except (BadZipFile, NotImplementedError, UnicodeError):
         return False
 
 

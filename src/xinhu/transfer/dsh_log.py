@@ -7,6 +7,7 @@ import re
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import zstandard
@@ -16,6 +17,7 @@ from xinhu.transfer.dsh_events import Event, Transcript
 from xinhu.values import Message
 
 _VERSIONS = (3, 4)
+_LONGEST_LINE = 100 * 2**20
 _LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
 
@@ -69,7 +71,7 @@ def read_log(path: Path) -> DshSession:
         messages=transcript.messages,
         paused=transcript.paused,
         last_seq=transcript.last_seq,
-        parent=header.get("parentSession"),
+        parent=parent if isinstance(parent := header.get("parentSession"), str) else None,
     )
 
 
@@ -93,9 +95,13 @@ def read_records(path: Path) -> Generator[tuple[int, Event], None, None]:
     number = 0
     try:
         with path.open("rb") as file, _decompressed(file) as lines:
-            for number, line in enumerate(lines, start=1):
+            for number, line in enumerate(iter(partial(lines.readline, _LONGEST_LINE), b""), start=1):
+                if len(line) == _LONGEST_LINE:
+                    raise InputError(f"{path}, line {number}: it is longer than {_LONGEST_LINE // 2**20} MB")
                 if (record := _parse(line.removeprefix(codecs.BOM_UTF8))) is not None:
                     yield number, record
+    except InputError:
+        raise
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from error
     except zstandard.ZstdError as error:

@@ -27,7 +27,7 @@ _FOLDERS: dict[str, tuple[Kind, ...]] = {
     "journal": (*get_args(JournalKind), "episode", "summary"),
     "persona": ("growth",),
 }
-_LARGEST_FILE, _LONGEST_FRONT, _NAME_CHARS = 2**28, 50_000, 32
+_LARGEST_FILE, _LONGEST_FRONT, _DEEPEST, _NAME_CHARS = 2**28, 50_000, 20, 32
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^## .*<!-- xinhu (\w+) -->[ \t]*$", re.MULTILINE)
 # What an editor or this reader would change: white space at the ends, odd line breaks, and look-alikes of the markup.
@@ -88,7 +88,7 @@ def read(path: Path) -> Page:
         raise InputError("it is neither UTF-8 nor UTF-16; save it as UTF-8") from error
     if match := _FRONT.match(text):
         return Page(_front(match[1]), text[match.end() :])
-    if re.search(r"^\s*id: *\w{12}\s*$", text[:_LONGEST_FRONT], re.MULTILINE):
+    if re.search(r"^[^\S\n]*id: *\w{12}[^\S\n]*$", text[:_LONGEST_FRONT], re.MULTILINE):
         raise InputError("its front matter must come first, between two lines of ---")
     return Page({}, text)
 
@@ -97,8 +97,8 @@ def _front(text: str) -> dict[str, Any]:
     if len(text) > _LONGEST_FRONT:
         raise InputError(f"its front matter is longer than {_LONGEST_FRONT:,} characters")
     try:
-        if any(isinstance(token, yaml.AliasToken) for token in ("*" in text and yaml.scan(text)) or ()):
-            raise InputError("its front matter has an alias; put a value that starts with * in quotes")
+        if "*" in text or text.count("[") + text.count("{") > _DEEPEST:
+            _require_plain(yaml.scan(text))
         # Every value is read as a string, so that an id of digits, or a title such as "no", stays what it is.
         found = yaml.load(text, yaml.BaseLoader) or {}
     except (yaml.YAMLError, RecursionError) as error:
@@ -107,6 +107,17 @@ def _front(text: str) -> dict[str, Any]:
     if not isinstance(found, dict):
         raise InputError("its front matter must be lines of `name: value`")
     return {name.strip().lower(): value for name, value in found.items()}
+
+
+def _require_plain(tokens: Iterable[Any]) -> None:
+    """An alias can multiply a value, and each open bracket slows the scanner at every later token."""
+    depth = 0
+    for token in tokens:
+        depth += (token.id in ("[", "{")) - (token.id in ("]", "}"))
+        if isinstance(token, yaml.AliasToken):
+            raise InputError("its front matter has an alias; put a value that starts with * in quotes")
+        if depth > _DEEPEST:
+            raise InputError(f"its front matter is nested more than {_DEEPEST} deep")
 
 
 def _escaped(text: str) -> str:

@@ -56,7 +56,7 @@ def is_page(file: Path) -> bool:
         return False
     with file.open("rb") as opened:
         # Without its zero bytes, ASCII reads the same in UTF-16.
-        return bool(re.search(rb"(?im)^\s*kind *:", opened.read(4096).replace(b"\0", b"").replace(b"\r", b"\n")))
+        return bool(re.search(rb"(?im)^[ \t]*kind *:", opened.read(4096).replace(b"\0", b"").replace(b"\r", b"\n")))
 
 
 def take_page(database: Database, view: View, file: Path, now: datetime) -> Counts:

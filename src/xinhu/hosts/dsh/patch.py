@@ -75,7 +75,7 @@ def _render(row: Row) -> list[str]:
 
 def _setting(row: str, name: str) -> str:
     """An editor that rewrites the patch may change the quoting."""
-    found = re.search(rf"""^ *{name}: +(?:("(?:[^"\\]|\\["\\])*")|'(.*)'|(.*?))\s*$""", row, re.MULTILINE)
+    found = re.search(rf"""^ *{name}: ++(?:("(?:[^"\\]|\\["\\])*")|'(.*)'|(.*\S|))\s*$""", row, re.MULTILINE)
     if not found:
         return ""
     return str(json.loads(found[1], strict=False)) if found[1] else (found[2] or found[3] or "").replace("''", "'")

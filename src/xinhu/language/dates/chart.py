@@ -73,6 +73,8 @@ class Parser:
                     if stop > reach and gives in ("date", "range"):
                         longest[start], reach = (built, stop), stop
             kinds[start] = [edge[0] for edge in edges]
+            # No phrase that starts earlier reaches this far.
+            del chart[start + _LONGEST_PHRASE + 1 :], kinds[start + _LONGEST_PHRASE + 1 :]
         return longest
 
 

@@ -18,7 +18,7 @@ NAME = "benwo"
 _REGISTER, _FOUNDATION = "在场.json", "人格/底子.md"
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
-_JOTTING = re.compile(r"^- (\d\d:\d\d) (.+?)(?:\u3000〔[^〔〕]*〕)?\s*$", re.MULTILINE)
+_JOTTING = re.compile(r"^- (\d\d:\d\d) (.*?\S)(?:[^\S\n]*\u3000〔[^〔〕]*〕)?\s*$", re.MULTILINE)
 _KINDS: dict[str, Kind] = {
     "事件": "event",
     "约定": "promise",

@@ -18,11 +18,14 @@ from xinhu.language.script import storable
 from xinhu.transfer.dsh_events import bounded
 from xinhu.transfer.sources.reading import Reading, as_text, explained, opening_keys
 from xinhu.values import MAX_TEXT_CHARS, Message, Role
+from xinhu.zips import open_member
 
 _PART_NAME = re.compile(r"(?:conversations|memories).*\.json", re.IGNORECASE)
 # Half of an emoji, as a cut text leaves it. The parser would refuse the whole file, or swallow the next character.
 _ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 _LONGEST_ESCAPE = 12
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_RECORD_CHARS, _RECORD_TOKENS, _DEEPEST = 100_000_000, 5_000_000, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +49,13 @@ def records(path: Path, reading: Reading, *keys: str) -> Iterator[tuple[str, Any
             number = 0
             try:
                 with explained(part.name), part.open() as file, as_text(file) as text:
-                    for number, record in enumerate(ijson.items(_Mended(text), "item", use_float=True), start=1):
+                    for number, record in enumerate(_items(_Mended(text)), start=1):
                         yield f"{part.name}, record {number}", record
                         reading.progress("Reading the export (kB)", (done + file.tell()) // 1000, total // 1000)
+            except _TooLargeError as error:
+                raise InputError(
+                    f"{part.name}, record {number + 1:,}, {error}, which no conversation needs."
+                ) from error
             except ijson.JSONError as error:
                 problem = "is cut short, or is not valid JSON" + f", after record {number:,}" * bool(number)
                 raise InputError(f"{part.name} {problem}. Download the export again.") from error
@@ -59,17 +66,44 @@ def message(session: str, ref: str, role: Role, text: str, at: datetime) -> Mess
     return Message(ref=ref, session=session, role=role, text=storable(bounded(text, MAX_TEXT_CHARS)), at=at)
 
 
+class _TooLargeError(Exception):
+    """A record is past a limit."""
+
+
 class _Mended:
     """A text as UTF-8, with U+FFFD for each escape of a lone surrogate."""
 
     def __init__(self, text: IO[str]) -> None:
         self._text = text
+        self.in_record = 0
 
     def read(self, size: int) -> bytes:
-        chunk = self._text.read(size)
-        while "\\" in chunk[-_LONGEST_ESCAPE:] and (more := self._text.read(1024)):
-            chunk += more
-        return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], chunk).encode()
+        # The parser starts a string afresh with each chunk, so chunks grow with it.
+        pieces = [self._take(size and max(size, self.in_record // 32))]
+        while "\\" in pieces[-1][-_LONGEST_ESCAPE:]:
+            pieces.append(self._take(1024))
+        return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], "".join(pieces)).encode()
+
+    def _take(self, size: int) -> str:
+        self.in_record += len(piece := self._text.read(size))
+        if self.in_record > _RECORD_CHARS:
+            raise _TooLargeError(f"has more than {_RECORD_CHARS:,} characters")
+        return piece
+
+
+def _items(text: _Mended) -> Iterator[Any]:
+    """The members of the outermost list. `ijson.items` has no bound on their size or depth."""
+    builder, depth, tokens = ijson.ObjectBuilder(), 0, 0
+    for event, value in ijson.basic_parse(text, use_float=True):
+        outer, depth, tokens = depth, depth + _NESTING.get(event, 0), tokens + 1
+        if not (outer and depth):
+            continue
+        if depth > _DEEPEST or tokens > _RECORD_TOKENS:
+            raise _TooLargeError(f"has more than {_DEEPEST} levels or {_RECORD_TOKENS:,} parts")
+        builder.event(event, value)
+        if depth == 1:
+            yield builder.value
+            builder, tokens, text.in_record = ijson.ObjectBuilder(), 0, 0
 
 
 def _has(part: _Part, keys: tuple[str, ...]) -> bool:
@@ -93,7 +127,7 @@ def _parts(path: Path) -> Iterator[list[_Part]]:
                     item for item in zipped.infolist() if _PART_NAME.fullmatch(PurePosixPath(item.filename).name)
                 )
                 yield [
-                    _Part(f"{path}, {item.filename}", item.file_size, partial(zipped.open, item))
+                    _Part(f"{path}, {item.filename}", item.file_size, partial(open_member, zipped, item.filename))
                     for item in sorted(members, key=lambda item: item.filename)
                 ]
         # An encrypted member, or one packed in an unknown way, is a RuntimeError.

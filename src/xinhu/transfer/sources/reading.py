@@ -22,7 +22,7 @@ from xinhu.transfer.message_lines import read_time
 from xinhu.values import require_aware
 
 LARGEST_FILE = 512 * 10**6
-_OPENING_BYTES, _OPENING_EVENTS = 2**20, 20_000
+_OPENING_BYTES, _OPENING_EVENTS, _KEY_CHARS = 2**20, 20_000, 100
 
 
 def _moment(value: Any, info: ValidationInfo) -> datetime | None:
@@ -160,10 +160,17 @@ def opening_keys(source: Path | IO[bytes]) -> set[str]:
     with as_text(source, "replace") as text:
         start = text.read(_OPENING_BYTES).encode()
     keys = set()
+    within: list[str] = []
     with suppress(ijson.JSONError, UnicodeError, ArithmeticError, ValueError):
-        for prefix, event, key in islice(ijson.parse(start, multiple_values=True), _OPENING_EVENTS):
-            if event == "map_key" and prefix.count(".") < 2:
-                keys.add(f"{prefix}.{key.strip()}".removeprefix(".").lower())
+        # `ijson.parse` would spell out every path, which takes gigabytes for a deep one.
+        for event, key in islice(ijson.basic_parse(start, multiple_values=True), _OPENING_EVENTS):
+            if event.startswith("start_"):
+                within.append("item")
+            elif event.startswith("end_"):
+                within.pop()
+            elif event == "map_key" and len(within) <= 3:
+                within[-1] = key.strip()[:_KEY_CHARS].lower()
+                keys.add(".".join(within))
     return keys
 
 
