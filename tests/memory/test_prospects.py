@@ -164,3 +164,11 @@ def test_a_reminder_is_called_off_by_saying_so(mind, clock, words):
     tell(mind, "Remind me to call mum tomorrow at 5pm", words)
     clock.advance(days=2)
     assert not reminded(mind, "ok")
+
+
+def test_a_reminder_comes_without_the_reply_that_promised_it(mind, clock):
+    asked = "Remind me to bump the weasyprint pin when we cut the next release."
+    tell(mind, asked, ("assistant", "I'll remind you at the next release."))
+    clock.advance(days=30)
+    note = mind.context("Morning. Let's cut the release today.", "later").note
+    assert asked in note and "I'll remind" not in note

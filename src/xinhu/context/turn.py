@@ -15,8 +15,10 @@ from xinhu.store import records, sessions
 from xinhu.store.database import Database
 from xinhu.store.records import Record
 from xinhu.store.sessions import Shown
-from xinhu.store.tables import injections, memories, notes, to_microseconds
+from xinhu.store.tables import MINUTE, injections, memories, notes, to_microseconds
 from xinhu.values import STANDING_KINDS, Hit
+
+_ACKNOWLEDGEMENT_CHARS = 160
 
 
 @dataclass(slots=True)
@@ -61,11 +63,24 @@ def _was_said_in_view(record: Record, turn: Turn, opening: Opening) -> bool:
     return record.reason == "noticed" and record.session == turn.session and record.key > view_from
 
 
+def _only_acknowledges(record: Record, reminders: list[Record]) -> bool:
+    """A promise to remind adds nothing to the reminder itself."""
+    is_brief_reply = record.role == "assistant" and len(record.text) <= _ACKNOWLEDGEMENT_CHARS
+    return is_brief_reply and any(
+        item.session == record.session and 0 <= record.at - item.at < MINUTE for item in reminders
+    )
+
+
 def _add_memories(search: Search, turn: Turn, opening: Opening, note: Note, said: Said) -> None:
     own = search.index.sessions.get((turn.view.workspace, turn.session))
     eligible = may_volunteer(search.index, own, opening.session.view_from if opening.session else 0)
     chosen, probe = worth_saying(search, eligible, opening.in_view.union(item.key for item in said.shown))
-    chosen = [entry for entry in chosen if not _was_said_in_view(entry.record, turn, opening)]
+    fired = [search.index.special[key] for key in said.fired]
+    chosen = [
+        entry
+        for entry in chosen
+        if not _was_said_in_view(entry.record, turn, opening) and not _only_acknowledges(entry.record, fired)
+    ]
     # A rule that the stable text had no room for is still an instruction, and no mere quotation.
     rules, others = [], []
     for entry in chosen:
