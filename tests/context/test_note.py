@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support import START, files_holding, rules_in, said, texts
+from tests.support import START, files_holding, rules_in, said, tell, texts
 from xinhu import Mind
 from xinhu.operations import Call
 from xinhu.operations.sessions import injected, open_session
@@ -158,3 +158,12 @@ def test_what_belonged_to_its_moment_is_not_brought_up_days_later(mind, clock, e
     mind.observe([said(earlier), said(reply, "assistant")])
     clock.advance(days=5)
     assert mind.context(message, "later").note == ""
+
+
+def test_a_problem_that_comes_back_brings_what_was_done_about_it(mind, clock):
+    fix = "The table was laid out again for every row. I paginate in chunks of 100 now."
+    asked = "The PDF export times out for invoices with more than 500 lines. Can you look?"
+    tell(mind, asked, ("assistant", "Let me profile it."), ("tool", "bash(profile) → ok: 41s"), ("assistant", fix))
+    clock.advance(days=17)
+    note = mind.context("Exports are slow again on a big invoice, any idea?", "later").note
+    assert asked in note and fix in note

@@ -1,17 +1,22 @@
 """Which memories may be brought up unasked."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from xinhu.index.columns import Bools, Ints
 from xinhu.index.index import NO_SLOT, Index
-from xinhu.index.speakers import TOOL
+from xinhu.index.speakers import ASSISTANT, TOOL
 from xinhu.language import rules
 from xinhu.language.concepts import fingerprint
 from xinhu.language.terms import is_whole_word, terms_of
+from xinhu.language.traits import Trait
 from xinhu.language.wordlists import regex_of
 from xinhu.memory import strength
 from xinhu.recall.candidates import Eligible
 from xinhu.recall.confidence import SURE
 from xinhu.recall.currency import asks_the_past
-from xinhu.recall.hits import Entry
+from xinhu.recall.hits import Entry, load_hits
 from xinhu.recall.search import Search, says_something
 from xinhu.store import records
 from xinhu.store.tables import DAY, to_microseconds
@@ -50,6 +55,8 @@ def worth_saying(search: Search, eligible: Eligible, shown: set[int]) -> tuple[l
     ranked = search.best(most + _SPARE + min(len(seen), most), eligible)
     found = [entry for entry in ranked if entry.record.key not in shown and not _adds_nothing(search, entry, shown)]
     chosen = _choose(search, found, search.index.first_passage.values[seen].tolist())
+    if 0 < len(chosen) < most and (answer := _answer_to(search, chosen[0], eligible)):
+        chosen += [answer] * (answer not in chosen and answer.record.key not in shown)
     appeals = not chosen and regex_of("queries", "about_memory").search(search.cues.text)
     return chosen[:most], search.probe([entry.hit for entry in found]) if appeals else None
 
@@ -71,6 +78,21 @@ def _choose(search: Search, found: list[Entry], said: list[int]) -> list[Entry]:
             chosen += [*([new] if new and new not in chosen else []), entry]
             said += [search.passage_of(other.ranked) for other in chosen[-2:]]
     return chosen
+
+
+def _answer_to(search: Search, asked: Entry, eligible: Eligible) -> Entry | None:
+    """A problem that was brought once is little use without what was said to it in the end."""
+    index, slot = search.index, asked.ranked.slot
+    if asked.record.role != "user" or not asked.record.traits & Trait.ASKS or _later(asked):
+        return None
+    reply, after = slot, index.after.values
+    while after[reply] != reply and index.role.values[after[reply]] == ASSISTANT:
+        reply = int(after[reply])
+    if reply == slot or not eligible(np.array([reply]))[0]:
+        return None
+    beside = replace(asked.ranked, key=int(index.key.values[reply]), slot=reply, passage=0)
+    found = load_hits(search.connection, [replace(beside, why={"beside a hit": beside.score})])
+    return next((entry for entry in found if not _later(entry) and not entry.hit.details.doubted), None)
 
 
 def _later(entry: Entry) -> str | None:
