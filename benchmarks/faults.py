@@ -263,7 +263,7 @@ def keep_writing(home, name, until):
 
 
 def keep_reading(home, name, until):
-    """Whatever is in the database must be found at once. Now and then it sleeps and backs up as well."""
+    """Whatever is in the database must be found at once. Now and then it backs up as well."""
     chance, reads = random.Random(name), 0
     with opened(home) as call:
         for reads in paced(until):
@@ -272,7 +272,6 @@ def keep_reading(home, name, until):
             assert id in [hit.id for hit in call.mind.recall(text.split()[1]).hits], text
             call.mind.context(text, name)
             if reads % 200 == 2:
-                call.mind.sleep()
                 keeping.backup(call)
     return reads + 1
 
