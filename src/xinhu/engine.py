@@ -190,10 +190,8 @@ class Engine:
                 self.encode(encoder, self._waiting_among(encoder, ids))
         with self.database.read() as connection:
             keys = [key for part in feed.in_chunks(ids) for key in records.keys_of(connection, memories.c.id.in_(part))]
-        # An older backlog, as an upgrade leaves, is for sleep. What others write meanwhile is for them, or every
-        # writer would do the work of all, and return only once all had paused.
-        is_drawn = (memories.c.kind != "message") & memories.c.ref.is_not(None)
-        self.digest(view, memories.c.key >= min(keys, default=0), (memories.c.key <= max(keys, default=0)) | is_drawn)
+        # An older backlog, as an upgrade leaves, is for sleep.
+        self.digest(view, memories.c.key >= min(keys, default=0), digestion.up_to(max(keys, default=0)))
 
     def digest(self, view: View, *conditions: ColumnElement[bool]) -> None:
         """Digest what is new, and give vectors to what was drawn from it. In the service, see that it will be done."""
@@ -227,7 +225,7 @@ class Engine:
         slept = night.sleep(bench, now, with_jobs=llm.enabled)
         while llm.enabled and llm.url and not self._worker and jobs.run_one(bench, llm, now):
             continue
-        self.digest(view)
+        self.digest(view, digestion.so_far(self.database))
         self._grow(view, now)
         with suppress(EncoderError):
             self.encode_all()

@@ -50,6 +50,16 @@ def notice_at_once(database: Database, view: View, ids: Sequence[str]) -> None:
                     noticing.take_in(connection, view, noticed)
 
 
+def up_to(key: int) -> ColumnElement[bool]:
+    """With what is drawn from messages. Work that took in all that others write meanwhile might never end."""
+    return (memories.c.key <= key) | ((memories.c.kind != "message") & memories.c.ref.is_not(None))
+
+
+def so_far(database: Database) -> ColumnElement[bool]:
+    with database.read() as connection:
+        return up_to(records.last_key(connection))
+
+
 def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
     """Digest the next few memories in one transaction, and say how many."""
     with bench.database.read() as connection:

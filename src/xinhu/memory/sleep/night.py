@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
 from xinhu.memory import digestion, digests, jobs
 from xinhu.memory.bench import Bench
@@ -38,20 +38,21 @@ class _Plan:
 
 
 def sleep(bench: Bench, now: datetime, *, with_jobs: bool) -> Slept:
-    while not bench.stopping() and digestion.digest_some(bench):
+    so_far = digestion.so_far(bench.database)
+    while not bench.stopping() and digestion.digest_some(bench, so_far):
         continue
     receipts: list[Receipt] = []
     insights: dict[str, Memory] = {}
-    while not bench.stopping() and (slept := stretch(bench, now, with_jobs=with_jobs)):
+    while not bench.stopping() and (slept := stretch(bench, now, so_far, with_jobs=with_jobs)):
         receipts += slept.receipts
         insights |= {memory.id: memory for memory in slept.insights}
     counts = sum((Counter(receipt.counts) for receipt in receipts), Counter[str]())
     return Slept(dict(counts), list(insights.values()), receipts)
 
 
-def stretch(bench: Bench, now: datetime, *, with_jobs: bool) -> Slept | None:
+def stretch(bench: Bench, now: datetime, *conditions: ColumnElement[bool], with_jobs: bool) -> Slept | None:
     """None when there is nothing left to sleep on."""
-    if (plan := _plan(bench)) is None:
+    if (plan := _plan(bench, conditions)) is None:
         return None
     with bench.database.write() as connection:
         if not _still_stands(connection, plan):
@@ -62,12 +63,11 @@ def stretch(bench: Bench, now: datetime, *, with_jobs: bool) -> Slept | None:
     return Slept(receipt.counts, [record.memory() for action, record in changes if action == "insights"], [receipt])
 
 
-def _plan(bench: Bench) -> _Plan | None:
+def _plan(bench: Bench, conditions: Sequence[ColumnElement[bool]]) -> _Plan | None:
     with bench.database.read() as connection:
-        fresh, returning = (
-            list(records.by_keys(connection, records.keys_at(connection, bench.view, stage, _PER_STRETCH)).values())
-            for stage in (Stage.DIGESTED, Stage.UNSETTLED)
-        )
+        stages = Stage.DIGESTED, Stage.UNSETTLED
+        keys = (records.keys_at(connection, bench.view, stage, _PER_STRETCH, *conditions) for stage in stages)
+        fresh, returning = (list(records.by_keys(connection, each).values()) for each in keys)
     if not fresh and not returning:
         return None
     messages = [record for record in (*fresh, *returning) if record.kind == "message"]
