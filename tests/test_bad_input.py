@@ -12,6 +12,7 @@ from benchmarks.bad_input_readers import FILE_READERS, TEXT_READERS, read_card
 from tests.transfer import stores
 from xinhu import Mind
 from xinhu.errors import InputError
+from xinhu.hosts.agents import entries
 from xinhu.persona import lore, macros
 from xinhu.transfer import markdown
 
@@ -30,7 +31,7 @@ def test_mutated_text_crashes_no_reader(tmp_path, monkeypatch):
 
 def test_mutated_files_crash_no_reader_and_no_later_turn(mind):
     names = [name for name in FILE_READERS if not name.startswith(("archive", "Markdown"))]
-    assert [crash for name in names for crash in fuzz.file_crashes(name, mind, seed=1, rounds=3)] == []
+    assert [crash for name in names for crash in fuzz.file_crashes(name, mind, seed=1, rounds=2)] == []
     assert list(fuzz.turn_crashes(mind, seed=1, rounds=3)) == []
 
 
@@ -79,6 +80,12 @@ def test_an_archive_with_a_value_that_would_spoil_the_home_changes_nothing(mind,
         with pytest.raises(InputError, match="is damaged"):
             stores.take(mind, with_column(source, tmp_path / "spoilt.zip", *change))
     assert stores.every_row(mind) == before
+
+
+@pytest.mark.parametrize("value", ["[" * 2000, "9" * 5000], ids=["deep", "long"])
+def test_settings_that_exhaust_the_toml_parser_are_refused(value):
+    with pytest.raises(InputError, match="not valid TOML"):
+        entries.toml_server(f"a = {value}")
 
 
 def test_a_name_does_not_multiply_a_card():

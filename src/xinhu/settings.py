@@ -249,7 +249,7 @@ class SettingsFile:
             # tomllib says better what is wrong; tomlkit keeps the comments.
             tomllib.loads(text)
             return tomlkit.parse(text)
-        except (tomllib.TOMLDecodeError, TOMLKitError, UnicodeDecodeError, OSError) as error:
+        except (ValueError, RecursionError, TOMLKitError, OSError) as error:
             raise InputError(f"{self.path} cannot be read as UTF-8 TOML: {error}. {_MEND}") from error
 
     def _validate(self, document: tomlkit.TOMLDocument) -> Settings:

@@ -93,9 +93,10 @@ def without_toml_server(text: str) -> str:
 
 def toml_server(text: str) -> dict[str, Any] | None:
     try:
-        return _server_in(tomllib.loads(text.removeprefix(_BOM)), "mcp_servers")
-    except tomllib.TOMLDecodeError as error:
+        settings = tomllib.loads(text.removeprefix(_BOM))
+    except (ValueError, RecursionError) as error:
         raise InputError(f"it is not valid TOML ({error})") from error
+    return _server_in(settings, "mcp_servers")
 
 
 def is_empty(text: str) -> bool:
