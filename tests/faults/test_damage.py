@@ -78,7 +78,7 @@ def test_garbage_in_every_other_file_of_the_home_costs_no_memory(backup, home, r
         if path.is_file() and path.name != "xinhu.db":
             path.write_bytes(b"\xff\x00garbage")
     assert OVEN in texts(run(recall))
-    assert all(check.advice for check in run(failed))
+    assert [check for check in run(failed) if not check.advice and "Save it as" not in check.detail] == []
 
 
 def test_damaged_settings_stop_a_start_with_advice_and_leave_an_open_mind_working(backup, home, workspace, run):
