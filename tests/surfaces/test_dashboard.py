@@ -91,6 +91,7 @@ def lived(tmp_path_factory, model):
 
 def test_the_demo_fills_every_view_in_both_languages_and_each_fits_a_narrow_panel(visit, lived):
     full = {"lake": "canvas[data-points]", "sea": "canvas[data-points]", "brain": ".plot rect", "settings": ".option"}
+    full["companion"] = ".weight"
     for query, heading, width in (("lang=en&theme=light", "Lake", 1300), ("lang=zh&theme=dark", "湖", 400)):
         here = visit(query, home=lived, viewport={"width": width, "height": 800})
         expect(here.page.locator("h1")).to_have_text(heading)
