@@ -72,7 +72,7 @@ def large_store(data: Path, homes: Path, size: int) -> str:
             for question, evidence in corpus.answerable(data)[::2]
             if any(hit.text in evidence for hit in mind.recall(question, k=3).hits)
         ]
-        silent = [not mind.context(text).note for text in requests]
+        silent = [not mind.context(text).hits for text in requests]
     speaks, quiet = (f"{mean(outcomes):.0%} of {len(outcomes)}" for outcomes in (kept, silent))
     return f"{size:,} memories: evidence kept {speaks}; silent on everyday requests {quiet}."
 
