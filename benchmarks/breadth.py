@@ -105,7 +105,7 @@ def in_dsh(home: Path, workspace: Path, folder: str) -> dict[str, float]:
             with host.start(workspace) as dsh:
                 for name, text in {"a turn": ASKED, "a turn, long": LONG}.items():
                     taken[installed][name] = median_ms(
-                        partial(dsh.say, name), lambda text=text: f"{text} {time.time()}"
+                        partial(dsh.say, f"s{len(text)}"), lambda text=text: f"{text} {time.time()}"
                     )
                 recalling = [harness.Call("memory_recall", {"query": ASKED})]
                 taken[installed]["memory_recall"] = median_ms(lambda _, d=dsh, r=recalling: d.say("tool", "Look", *r))

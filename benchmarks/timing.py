@@ -46,7 +46,7 @@ class Served:
         self.connection = http.client.HTTPConnection("127.0.0.1", address.port)
         self._headers, self._workspace = {"Authorization": f"Bearer {address.token}"}, str(workspace)
 
-    def call(self, name: str, **arguments: object) -> dict:
+    def call(self, name: str, /, **arguments: object) -> dict:
         body = json.dumps(arguments | {"workspace": self._workspace}).encode()
         self.connection.request("POST", f"/api/{name}", body, self._headers)
         reply = json.loads(self.connection.getresponse().read())
