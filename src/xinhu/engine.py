@@ -229,7 +229,7 @@ class Engine:
         self._grow(view, now)
         with suppress(EncoderError):
             self.encode_all()
-        self.tend_mirror()
+        self.keeper.tend_mirror_in_passing()
         try:
             self.keeper.back_up()
         except StoreError as error:

@@ -20,7 +20,7 @@ from xinhu.transfer.mirror import Mirror
 _REST_SECONDS, _REST_FACTOR, _LONGEST_REST = 1, 100, 60
 # The first turn after a start should not share the processor with a backup.
 _QUIET_START_SECONDS = 5
-_RETRY_SECONDS = 3600
+_RETRY_SECONDS, _MANY_PAGES = 3600, 2000
 
 
 class Keeper:
@@ -46,6 +46,11 @@ class Keeper:
         rest = min(_LONGEST_REST, max(_REST_SECONDS, _REST_FACTOR * (time.monotonic() - started)))
         self._rested_at = time.monotonic() + rest
         return taken
+
+    def tend_mirror_in_passing(self) -> None:
+        """A pass looks at every file, so a large mirror gets none until it has rested from the last."""
+        if self.mirror.pages < _MANY_PAGES or not self.seconds_of_rest():
+            self.tend_mirror()
 
     def catch_mirror_up(self) -> None:
         """`tend_mirror`, if anything has been written since."""

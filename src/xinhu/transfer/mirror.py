@@ -58,6 +58,8 @@ class Mirror:
         self.folder, self._database = home / MIRROR, database
         self._file_lock = FileLock(home / "mirror.lock", timeout=_WAIT_SECONDS, mode=0o600)
         self._thread_lock = threading.Lock()
+        self.pages = 0
+        """How many files the last pass found."""
 
     def is_free_within(self, seconds: float) -> bool:
         if is_free := self._thread_lock.acquire(timeout=seconds):
@@ -77,6 +79,7 @@ class Mirror:
             passes = [_Pass(self._database, folder, key, now) for folder, key in folders.items()]
             for each in passes:
                 each.run(settings, erasing)
+            self.pages = sum(each.pages for each in passes)
         return sum(each.taken for each in passes), [problem for each in passes for problem in each.problems]
 
 
@@ -92,7 +95,7 @@ class _Pass:
         self._saved, self._state = self._load()
         self._touched: set[str] = set()
         self._is_complete = True
-        self.taken = 0
+        self.taken, self.pages = 0, len(found)
         self.problems: list[str] = []
 
     def _load(self) -> tuple[bytes, _State]:
