@@ -100,6 +100,7 @@ def in_dsh(home: Path, workspace: Path, folder: str) -> dict[str, float]:
     with harness.LoopbackModel() as model:
         for installed in (False, True):
             host = harness.DshHome(Path(folder, str(installed)), model)
+            host.path.mkdir(parents=True)
             if installed:
                 install(home, host.path)
             with host.start(workspace) as dsh:

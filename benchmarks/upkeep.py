@@ -26,6 +26,8 @@ def help_ratio() -> float:
 
 
 def idle_share(client: Served) -> float:
+    # The day's backup is made a few seconds after a start.
+    time.sleep(10)
     before = sum(client.process.cpu_times()[:2])
     time.sleep(_IDLE_SECONDS)
     return (sum(client.process.cpu_times()[:2]) - before) / _IDLE_SECONDS

@@ -3,11 +3,11 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from starlette.types import Receive, Scope, Send
 
-_CHECK_SECONDS = 0.2
+_CHECK_SECONDS = 1
 
 
 class Lifetime:
@@ -40,7 +40,8 @@ class Lifetime:
     async def end_when(self, is_over: Callable[[float], bool]) -> None:
         """`is_over` is given the seconds since the last use, which are zero while there is a user."""
         while not self.ending.is_set() and not is_over(0 if self._users else time.monotonic() - self._last_used):
-            await asyncio.sleep(_CHECK_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.ending.wait(), _CHECK_SECONDS)
         self.ending.set()
 
 

@@ -97,7 +97,13 @@ async def _run(
             timeout_keep_alive=120,
             timeout_graceful_shutdown=3,
         )
-        server = uvicorn.Server(config)
+
+        class Server(uvicorn.Server):
+            async def main_loop(self) -> None:
+                """Uvicorn's own wakes ten times a second."""
+                await lifetime.ending.wait()
+
+        server = Server(config)
 
         def is_over(idle_seconds: float) -> bool:
             unneeded = (
@@ -106,10 +112,10 @@ async def _run(
             return server.should_exit or unneeded
 
         watch = asyncio.create_task(lifetime.end_when(is_over))
-        watch.add_done_callback(lambda _task: setattr(server, "should_exit", True))
         # What is loaded by now lives for good, and walking it would stall a turn at each full collection.
         gc.freeze()
         gc.enable()
         write_private(home / ADDRESS_FILE, json.dumps(asdict(address)))
         announce(address)
         await server.serve([listener])
+        watch.cancel()
