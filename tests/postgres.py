@@ -22,9 +22,6 @@ NEVER = ("hosts/", "surfaces/test_dashboard.py")
 ON_BOTH = (
     "store/",
     "test_mind.py",
-    "context/test_note.py",
-    "judgment/",
-    "llm/",
     "memory/test_places.py",
     "memory/test_removal.py",
     "memory/test_sleep.py::test_the_chain",

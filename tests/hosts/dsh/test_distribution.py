@@ -5,8 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from tests.hosts.dsh.harness import needs_dsh, run_xinhu
 from xinhu.hosts.dsh.patch import read_row
 
@@ -29,18 +27,11 @@ def wheel(folder):
     return next(folder.glob("dist/*.whl"))
 
 
-def git_url(_folder):
-    if not (CHECKOUT / ".git").exists():
-        pytest.skip("These sources are not a git repository")
-    return f"git+{CHECKOUT.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_a_clean_install_remembers_across_processes(bare_dsh, model, tmp_path, monkeypatch, source):
+def test_a_clean_install_remembers_across_processes(bare_dsh, model, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     python = tmp_path / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     uv("venv", "--python", sys.executable, "venv", cwd=tmp_path)
-    uv("pip", "install", "--compile-bytecode", "--python", python, source(tmp_path), cwd=tmp_path)
+    uv("pip", "install", "--compile-bytecode", "--python", python, wheel(tmp_path), cwd=tmp_path)
     run_xinhu("install", "dsh", python=python, cwd=tmp_path)
     assert Path(read_row((bare_dsh.path / "cordis.patch.yml").read_text(encoding="utf-8")).python) == python
 

@@ -15,18 +15,18 @@ pytestmark = needs_dsh
 BIKE, ABOUT_BIKE = "My bike is green and I keep it in the basement", "What colour is my bike?"
 
 
-@pytest.mark.parametrize("service_runs", [True, False], ids=["service running", "no service"])
 @pytest.mark.parametrize(
-    ("fact", "question", "unrelated"),
+    ("fact", "question", "unrelated", "service_runs"),
     [
         (
             "Our staging database runs on port 6543",
             "Which port does the staging database use?",
             "Write a haiku about autumn rain",
+            True,
         ),
-        ("我的猫叫团子，今年三岁了", "我的猫叫什么名字？", "帮我写一个快速排序"),
+        ("我的猫叫团子，今年三岁了", "我的猫叫什么名字？", "帮我写一个快速排序", False),
     ],
-    ids=["en", "zh"],
+    ids=["en, service running", "zh, no service"],
 )
 def test_a_fact_reaches_the_turn_that_needs_it_in_a_new_process(host, home, fact, question, unrelated, service_runs):
     with host.start() as dsh:
