@@ -64,7 +64,7 @@ class Pet:
             self.beat()
             if self._settings.pet.autonomy and not heartbeat.is_quiet(self._settings.heartbeat, self._now):
                 feeling = self._temperament.feeling()
-                if action := self.stage.urge(feeling, self.actions(), self._now):
+                if action := self.stage.urge(feeling, self.actions, self._now):
                     self.stage.show(Cue(self._now.timestamp(), "urge", self.manner.line(feeling.emotion), action.file))
         return self.look()
 

@@ -129,7 +129,7 @@ class Bridge:
         words = words_in(settings.language)
         owner = words["owner"] if settings.pet.menu else None
         if contact.owner not in (None, owner):
-            contact.pet.withdraw_menu(contact.owner or "")
+            self.withdraw()
             contact.owner, contact.offered_at = None, -math.inf
         items = {label: item for item, label in words["menu"].items() if item != "panel" or settings.dashboard}
         if owner and self._clock() - contact.offered_at >= _MENU_SECONDS:
@@ -137,9 +137,8 @@ class Bridge:
             contact.offered_at = self._clock()
         if contact.owner is None:
             return False
-        if (
-            clicks := contact.pet.clicks(contact.owner, _POLL_SECONDS)
-        ) is None and "/menu/events" not in contact.pet.missing:
+        clicks = contact.pet.clicks(contact.owner, _POLL_SECONDS)
+        if clicks is None and "/menu/events" not in contact.pet.missing:
             contact.offered_at = -math.inf
         for label in clicks or ():
             if label in items:

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from random import Random
@@ -72,14 +73,14 @@ class Stage:
             self._beat_at = now.timestamp()
         return is_time
 
-    def urge(self, feeling: Feeling, known: list[Action], now: datetime) -> Action | None:
+    def urge(self, feeling: Feeling, known: Callable[[], list[Action]], now: datetime) -> Action | None:
         moment = now.timestamp()
         silent = abs(moment - self._cue.at) if self._cue else math.inf
         if self._awaiting or self.cue(now) or abs(moment - self._urged_at) < _BETWEEN_URGES:
             return None
         if urgency(feeling, silent, self.random.random()) <= _URGENT:
             return None
-        if action := actions.choose(known, feeling.emotion, self.random):
+        if action := actions.choose(known(), feeling.emotion, self.random):
             self._urged_at, self._awaiting = moment, (moment, action)
         return action
 

@@ -15,7 +15,7 @@ _WISH_CHARS = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class WorkflowReport:
     ok: bool
     text: str
 
@@ -48,14 +48,14 @@ def draw(
 
 
 @operation(TERMINAL, command="companion check", scoped=False)
-def workflow_check(call: Call) -> Verdict:
+def workflow_check(call: Call) -> WorkflowReport:
     """Check that ComfyUI has every node and model of the workflow in the `visuals` settings. It runs nothing."""
     from xinhu.companion.visuals import comfyui
 
     if (settings := call.engine.settings_file.current.visuals).provider != "comfyui":
         raise InputError(f"This checks ComfyUI, and `visuals.provider` is {settings.provider}.")
     problems = comfyui.check(settings)
-    return Verdict(not problems, "\n".join(problems) or "ComfyUI answers, and has all that the workflow needs.")
+    return WorkflowReport(not problems, "\n".join(problems) or "ComfyUI answers, and has all that the workflow needs.")
 
 
 @operation(HOST)

@@ -16,7 +16,7 @@ from xinhu.values import Context, Message
 if TYPE_CHECKING:
     from xinhu.transfer.hook_events import HookEvent
 
-_ENCODER_WAIT_SECONDS, _COMPOSING_SECONDS = 4, 2
+_COMPOSING_SECONDS = 2
 _COMMAND = re.compile(r"\s*(/?)xinhu\s++(.*\S)\s*", re.IGNORECASE | re.DOTALL)
 _REMEMBERED_USES = 1000
 # The session and the workspace of each announced use of a tool.
@@ -104,7 +104,7 @@ def _start(call: Call, event: "HookEvent", expires: float) -> str:
     mind.locator.inherit_choices(event.likely_parent(), session)
     if event.source == "compact":
         mind.compacted(session)
-    call.engine.await_encoder(max(0, min(_ENCODER_WAIT_SECONDS, expires - time.time() - _COMPOSING_SECONDS)))
+    call.engine.await_encoder(max(0, min(sessions.ENCODER_WAIT_SECONDS, expires - time.time() - _COMPOSING_SECONDS)))
     had = _stable_given(call)
     return "" if (stable := mind.stable(session, expires=expires)) == had else stable
 

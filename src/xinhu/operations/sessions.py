@@ -10,7 +10,7 @@ from xinhu.operations.tools import Tool, offered_tools
 from xinhu.values import Context, Injection, require_name
 
 # Of the ten seconds that a host allows a session's start.
-_ENCODER_WAIT_SECONDS = 4
+ENCODER_WAIT_SECONDS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ def open_session(
             selection.inherit(connection, mind.place(session).view, parent, session)
         inherit_view(call.engine.database, mind.turn(mind.place(session, create=True), session), parent)
     stable = mind.stable(session)
-    call.engine.await_encoder(_ENCODER_WAIT_SECONDS)
+    call.engine.await_encoder(ENCODER_WAIT_SECONDS)
     tools = offered_tools(call.engine.settings_file.current, pet_found=call.engine.company.pet_status == "found")
     return OpenSession(present=True, stable=stable, tools=tools)
 
