@@ -27,10 +27,13 @@ window.__ModuleLoader__.load({
         return () => stops.forEach(stop => stop())
       }
       return function Dashboard() {
-        const frame = useRef()
+        const frame = useRef(), view = useRef(firstView)
         const query = useSyncExternalStore(subscribe, () => queryOf(ctx))
-        const view = useMemo(() => frame.current?.contentDocument?.location.hash || firstView, [query])
-        const src = `${PAGE}?${query}${view}`
+        const src = useMemo(() => {
+          // A frame that is still loading has no address yet.
+          view.current = frame.current?.contentDocument?.location.hash || view.current
+          return `${PAGE}?${query}${view.current}`
+        }, [query])
         // A new `src` on the same element would add a step to the browser's history.
         return h('iframe', { key: query, ref: frame, src, title: LABELS[languageOf(ctx)], style })
       }
