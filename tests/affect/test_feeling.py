@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from functools import reduce
 
 import pytest
 from hypothesis import given
@@ -83,7 +84,9 @@ def test_a_frustrating_afternoon_and_the_recovery_overnight(mind, clock):
     assert turn(mind, clock, "Rename the helper", session="new") == ""
     with mind.engine.database.read() as connection:
         lines = feelings.trace(connection, mind.place().view.mind)
-    assert feelings.replayed(lines) == lines[-1].state
+    assert (
+        reduce(states.step, (line.event for line in lines), states.at_rest(lines[0].event.rest, 0)) == lines[-1].state
+    )
 
 
 def test_a_sad_message_is_met_in_its_own_turn_and_a_scene_is_slow_to_leave(mind, clock):

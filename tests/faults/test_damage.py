@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import run_sql, tell, texts
+from tests.transfer.lives import live
 from xinhu import Mind, XinhuError
 from xinhu.engine import Engine
 from xinhu.language.encoding.cache import CachedModel
@@ -50,6 +51,7 @@ def backup(words_only, run):
         pytest.param(lambda whole: whole[: len(whole) // 2], id="cut short"),
         pytest.param(lambda whole: whole.replace(b"oven is", b"oven\xffis"), id="a byte of a text"),
         pytest.param(lambda whole: whole.replace(b'"mood":', b'"mood";'), id="a byte of a value"),
+        pytest.param(lambda whole: whole.replace(b'"mood":', b'"moot":'), id="a key of a value"),
         pytest.param(lambda whole: whole.replace(b"utc_offset", b"utc_offsex"), id="a column's name"),
         pytest.param(lambda whole: whole.replace(b"CREATE INDEX", b"CREATE \xffNDEX"), id="a byte of the schema"),
     ],
@@ -62,6 +64,35 @@ def test_a_damaged_database_is_named_without_quoting_it_and_a_restore_mends_it(b
     assert "`xinhu restore`" in run(failed)[0].advice
     assert Path(run(keeping.restore, backup).kept).stat().st_size == len(spoilt)
     assert (texts(run(recall)), run(failed)) == ([OVEN], [])
+
+
+@pytest.mark.parametrize(
+    ("change", "column"),
+    [
+        ("""details = '{"tilte": "Oven"}'""", "details"),
+        ("at = 'noon'", "at"),
+        ("utc_offset = 999999", "utc_offset"),
+    ],
+)
+def test_a_value_that_xinhu_does_not_write_is_named_and_a_restore_mends_it(backup, home, run, change, column):
+    run_sql(home, f"UPDATE memories SET {change}")
+    with pytest.raises(XinhuError, match=rf"memories\.{column} holds .* `xinhu restore` .* `xinhu doctor`"):
+        run(recall)
+    assert "`xinhu restore`" in run(failed)[0].advice
+    run(keeping.restore, backup)
+    assert (texts(run(recall)), run(failed)) == ([OVEN], [])
+
+
+def test_doctor_finds_a_row_that_was_deleted_by_hand(backup, home, run):
+    run_sql(home, "DELETE FROM memories")
+    assert "feelings.memory_key names a row that is not there" in run(failed)[0].detail
+
+
+def test_a_fault_in_the_code_is_not_blamed_on_a_sound_database(words_only, home, workspace, clock, tmp_path):
+    with Mind(home, workspace=workspace, clock=clock) as mind:
+        live(mind, clock, tmp_path, seed=1)
+        with pytest.raises(KeyError), mind.engine.database.read():
+            raise KeyError
 
 
 @pytest.mark.parametrize(

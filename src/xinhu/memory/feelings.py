@@ -1,10 +1,8 @@
 """The record of what the mind has felt: each event, with the state that it led to."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import reduce
 
 from sqlalchemy import ColumnElement, Connection, bindparam, insert, select
 
@@ -14,9 +12,13 @@ from xinhu.affect.state import Event, Pad, State
 from xinhu.language.script import weight
 from xinhu.language.sentiment import Sentiment
 from xinhu.settings import FeelingSettings
+from xinhu.store import soundness
 from xinhu.store.feed import View
 from xinhu.store.records import Record
 from xinhu.store.tables import GLOBAL, feelings, to_microseconds
+
+soundness.expect(feelings.c.event, Event)
+soundness.expect(feelings.c.state, State)
 
 _LAST = (
     select(feelings.c.state)
@@ -116,8 +118,3 @@ def trace(connection: Connection, mind: int, *conditions: ColumnElement[bool], l
 
 def since(moment: datetime) -> ColumnElement[bool]:
     return feelings.c.at >= to_microseconds(moment)
-
-
-def replayed(lines: Sequence[Line]) -> State:
-    """The state that a heart's whole trace leads to."""
-    return reduce(states.step, (line.event for line in lines), states.at_rest(lines[0].event.rest, 0))

@@ -10,14 +10,15 @@ from sqlalchemy import Connection, event, inspect, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from xinhu.errors import StoreError, explained
+from xinhu.errors import StoreError, XinhuError, explained
 from xinhu.paths import make_private_folder
-from xinhu.store import feed
-from xinhu.store.backend import Backend
+from xinhu.store import feed, soundness
+from xinhu.store.backend import Backend, DamagedError
 from xinhu.store.sqlite import Sqlite
 
 # Checked against the migrations by a test, so that an ordinary start need not import Alembic.
 SCHEMA = "0004"
+_MEND = "A row is damaged. `xinhu restore` puts back a backup from `xinhu backups`; `xinhu doctor` checks the rest."
 
 
 class ReplacedError(StoreError):
@@ -100,7 +101,7 @@ class Database:
 
     def damage(self) -> str | None:
         with self._explained():
-            return self._backend.damage()
+            return self._backend.damage() or (None if self.is_shared else self._flaw())
 
     def is_exposed(self) -> bool:
         """True if the machine's other users can read it."""
@@ -122,6 +123,21 @@ class Database:
         except OSError as error:
             # It may be another file's, such as an export that is written while a transaction is open.
             raise StoreError(explained(error)) from error
+        except DBAPIError as error:
+            raise self._backend.explain(error.orig) from error
+        except soundness.STUMBLES as error:
+            # Values are checked only once something has stumbled, so that a sound home pays nothing for it.
+            if isinstance(error, XinhuError) or not (flaw := self._flaw()):
+                raise
+            # A restore sets a damaged file aside, and a server has none.
+            kind = StoreError if self.is_shared else DamagedError
+            raise kind(f"{self.name} cannot be used ({flaw}). {_MEND}") from error
+
+    def _flaw(self) -> str | None:
+        try:
+            with self._backend.engine.connect() as connection:
+                self._backend.begin_snapshot(connection)
+                return soundness.flaw(connection)
         except DBAPIError as error:
             raise self._backend.explain(error.orig) from error
 

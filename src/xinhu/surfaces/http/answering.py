@@ -71,4 +71,5 @@ def _guarded(name: str, work: Callable[[], Response]) -> Response:
     except Exception as error:  # noqa: BLE001  (the host's edge)
         # The error's own message is left out: it may quote a memory, and an erase does not reach the log.
         _log.error("%s in %s\n%s", type(error).__name__, name, "".join(traceback.format_tb(error.__traceback__)))
-        return refusal(500, f"Xinhu failed with {type(error).__name__}. The details are in service.log in its home.")
+        failure = f"Xinhu failed with {type(error).__name__}. The details are in service.log in its home."
+        return refusal(500, f"{failure} `xinhu doctor` shows whether the database is damaged.")
