@@ -1,9 +1,14 @@
+import json
+import subprocess
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
+from tests.support import program
 from tests.transfer.dsh_samples import assistant, call, command, end_of_seed, numbered, result, user
 from xinhu.errors import InputError
+from xinhu.hosts import dsh
 from xinhu.transfer.dsh_events import Transcript
 from xinhu.values import Message
 
@@ -99,6 +104,25 @@ def test_nothing_comes_from_between_off_and_on():
 def test_a_pause_typed_as_a_message_counts_but_a_mention_of_it_does_not():
     events = (user("/xinhu off"), user("hidden"), user("/xinhu on\n"), user("what is /xinhu off"), user("kept"))
     assert texts(*events) == ["what is /xinhu off", "kept"]
+
+
+TYPED = {
+    "/xinhu off": True,
+    " /Xinhu OFF, I owe money": True,
+    "/xinhu\u3000off我欠了钱": True,
+    "/xinhu on。\nNow the report": False,
+    "/xinhu offline": None,
+    "/xinhu on Windows is slow": None,
+    "xinhu off by one again": None,
+}
+
+
+def test_the_bundle_and_the_service_agree_on_which_messages_pause():
+    events = [user(text) for text in TYPED]
+    module = (Path(dsh.__file__).parent / "bundle" / "events.js").as_uri()
+    script = f"import({module!r}).then(m => console.log(JSON.stringify({json.dumps(events)}.map(m.pauseSetBy))))"
+    in_bundle = subprocess.run([program("node"), "-e", script], capture_output=True, check=True).stdout
+    assert json.loads(in_bundle) == [transcribe(event).paused for event in events] == list(TYPED.values())
 
 
 def test_a_fork_of_a_fork_has_only_its_own_messages():

@@ -3,7 +3,8 @@
 import re
 
 # Whatever follows "off" was meant to be unheard. "xinhu on Windows is slow" is no command.
-_SWITCH = re.compile(r"\s*/?xinhu\s+(?:(off)(?![\w-])|on[ \t.!。！]*(?:\n|\r|\Z))", re.IGNORECASE | re.ASCII)
+# The DSH bundle's events.js has the same pattern, since a pause must hold without Python.
+_SWITCH = re.compile(r"\s*/?xinhu\s+(?:(off)(?![a-z0-9_-])|on[ \t.!。！]*(?:\n|\r|\Z))", re.IGNORECASE)
 
 
 def pause_set_by(message: str) -> bool | None:

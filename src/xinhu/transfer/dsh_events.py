@@ -7,7 +7,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from xinhu.errors import InputError
+from xinhu.language.script import storable
 from xinhu.language.secrets import redact
+from xinhu.language.switch import pause_set_by
 from xinhu.values import MAX_TEXT_CHARS, Message, Role
 
 Event = Mapping[str, Any]
@@ -26,8 +28,6 @@ _ARGUMENT_CHARS = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EXIT_CODE = re.compile(r"\[exit code: (-?\d+)\]\s*\Z")
 _SECRET_BLOCK = re.compile(r"PRIVATE KEY|<private>", re.IGNORECASE)
-_TYPED_COMMAND = re.compile(r"\s*/xinhu\s+(\w+)\s*")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Transcript:
@@ -79,19 +79,19 @@ class Transcript:
 
     def _keep(self, event: Event, role: Role, text: str) -> None:
         if text.strip():
-            text = _LONE_SURROGATE.sub("\ufffd", bounded(text, MAX_TEXT_CHARS))
+            text = storable(bounded(text, MAX_TEXT_CHARS))
             at = _EPOCH + timedelta(milliseconds=event["time"])
             self.messages.append(Message(ref=str(event["seq"]), session=self.session, role=role, text=text, at=at))
 
 
 def _pause_set_by(event: Event) -> bool | None:
-    """Without its web UI, DSH passes a command on as an ordinary message."""
-    words = []
+    """Without its web UI, DSH passes a command on as an ordinary message. Nothing answers it, so it needs its slash."""
     if event["type"] == "command/run" and event["data"]["name"] == "xinhu":
-        words = event["data"].get("args", "").split()
-    elif event["type"] == "user/message" and (typed := _TYPED_COMMAND.fullmatch(_human_text(event["data"]))):
-        words = [typed[1]]
-    return {"off": True, "on": False}.get(words[0].lower()) if words else None
+        word, *_ = event["data"].get("args", "").lower().split() or [""]
+        return {"off": True, "on": False}.get(word)
+    if event["type"] == "user/message" and (text := _human_text(event["data"])).lstrip().startswith("/"):
+        return pause_set_by(text)
+    return None
 
 
 def _human_text(message: Event) -> str:

@@ -3,6 +3,8 @@
 const MAX_TEXT_CHARS = 2_000_000
 const MAX_OUTPUT_CHARS = 200_000
 const OPENING_CHARS = 4_000
+// As in Python's switch.py, but only with the slash.
+const TYPED_SWITCH = /^\s*\/xinhu\s+(?:(off)(?![\w-])|on[ \t.!。！]*(?:\n|\r|$))/i
 
 /** The text of a message that the human typed, else ''. */
 export function humanText(message) {
@@ -18,7 +20,10 @@ export function pauseIn(line) {
 /** Like `pauseIn`, for an event. Without the web UI, DSH passes a command on as an ordinary message. */
 export function pauseSetBy({ type, data }) {
   if (type === 'command/run' && data.name === 'xinhu') return pauseIn(data.args ?? '')
-  if (type === 'user/message') return pauseIn(/^\s*\/xinhu(\s+\w+)\s*$/.exec(humanText(data))?.[1] ?? '')
+  if (type === 'user/message') {
+    const typed = TYPED_SWITCH.exec(humanText(data))
+    return typed ? Boolean(typed[1]) : undefined
+  }
 }
 
 /** The event without what the service has no use for, or undefined if it has no use for the event. */
