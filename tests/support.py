@@ -104,6 +104,18 @@ def program(*names):
     return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not on PATH")
 
 
+def git(folder, *arguments):
+    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
+
+
+def repository(folder):
+    folder.mkdir()
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "-m", folder.name)
+    return folder
+
+
 def launch(home):
     """Start the service as a host does."""
     command = [sys.executable, "-m", "xinhu.hosts.launch"]

@@ -1,8 +1,6 @@
-import subprocess
-
 import pytest
 
-from tests.support import said, texts
+from tests.support import git, repository, said, texts
 from xinhu import Mind
 from xinhu.memory import places
 
@@ -12,18 +10,6 @@ FACT = "The api listens on port 8123"
 @pytest.fixture
 def at(mind):
     return lambda folder, name=None: Mind(mind.engine, name, folder)
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
-
-
-def repository(folder):
-    folder.mkdir()
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", folder.name)
-    return folder
 
 
 def test_case_11_folders_of_one_name_share_nothing(at, tmp_path):

@@ -16,9 +16,20 @@ import psycopg
 import pytest
 from sqlalchemy import insert, select
 
-from tests.memory.test_places import repository
 from tests.postgres import PASSWORD
-from tests.support import START, Embeddings, eventually, files_holding, launch, loopback, run_sql, said, tell, texts
+from tests.support import (
+    START,
+    Embeddings,
+    eventually,
+    files_holding,
+    launch,
+    loopback,
+    repository,
+    run_sql,
+    said,
+    tell,
+    texts,
+)
 from tests.transfer.lives import call_on, holding, live, portrait_at_next_start
 from xinhu import Mind
 from xinhu.engine import Engine

@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from xinhu.companion.expression import words_in
+from xinhu.language.lines import shortened
 from xinhu.language.script import language_of
 from xinhu.language.traits import Trait
 from xinhu.memory import digests
@@ -103,9 +104,13 @@ def _thought(connection: Connection, seed: Record, now: datetime) -> Digest:
     others_here = (item for item in others if item.is_current and item.workspace_key == seed.workspace_key)
     if other := max(others_here, key=lambda item: linked[item.key], default=None):
         room = (_THOUGHT_CHARS - len(words["linked_thought"].format(text="", other=""))) // 2
-        text = words["linked_thought"].format(text=_cut(gist_of(seed), room), other=_cut(gist_of(other), room))
+        text = words["linked_thought"].format(
+            text=shortened(gist_of(seed), room), other=shortened(gist_of(other), room)
+        )
     else:
-        text = words["thought"].format(text=_cut(gist_of(seed), _THOUGHT_CHARS - len(words["thought"].format(text=""))))
+        text = words["thought"].format(
+            text=shortened(gist_of(seed), _THOUGHT_CHARS - len(words["thought"].format(text="")))
+        )
     return Digest(f"thought {seed.id}", Draft(text, "thought", "workspace"), now, [seed, *filter(None, [other])])
 
 
@@ -142,12 +147,7 @@ def _rival(record: Record) -> str | None:
 def _remark(record: Record, at: datetime, language: Language) -> Remark:
     causes: dict[str, Cause] = {"promise": "promise", "intention": "reminder"}
     cause = causes.get(record.kind, "contradiction")
-    return Remark(at, cause, record.id, words_in(language)[cause].format(text=_cut(record.text, _REMARK_CHARS)))
-
-
-def _cut(text: str, room: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= room else f"{line[: room - 1].rstrip()}…"
+    return Remark(at, cause, record.id, words_in(language)[cause].format(text=shortened(record.text, _REMARK_CHARS)))
 
 
 def _mark(mind: int) -> str:

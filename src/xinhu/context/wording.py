@@ -5,6 +5,7 @@ import re
 from datetime import tzinfo
 from typing import Any, get_args
 
+from xinhu.language.lines import shortened
 from xinhu.language.passages import sentences
 from xinhu.language.wordlists import load
 from xinhu.memory.intake import FRAME_TAG
@@ -22,8 +23,7 @@ def phrases(language: Language) -> dict[str, Any]:
 
 
 def one_line(text: str, limit: int) -> str:
-    line = _FRAMING.sub("‹", " ".join(text.split()))
-    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+    return shortened(_FRAMING.sub("‹", text), limit)
 
 
 def quotation(hit: Hit | Memory, language: Language, zone: tzinfo | None, limit: int) -> str:

@@ -11,6 +11,8 @@ from rich.table import Column, Table
 from rich.text import Text
 from tzlocal import get_localzone
 
+from xinhu.language.lines import shortened
+
 Json = dict[str, Any]
 
 # Stored text must not be able to move the cursor or retitle the window.
@@ -47,8 +49,7 @@ def speaker_of(item: Json) -> str:
 
 
 def brief(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _CELL_CHARS else f"{line[:_CELL_CHARS]}…"
+    return shortened(text, _CELL_CHARS)
 
 
 def marked(item: Json, text: str) -> Text:
