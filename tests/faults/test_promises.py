@@ -145,6 +145,8 @@ class Life(RuleBasedStateMachine):
         hooks.hook_event(call, "claude-code", prompt, self.clock().timestamp(), expires=0)
         for text, quote in ((by("model"), ""), (invented := by("forger"), invented), (fetched, fetched)):
             tools.call_tool(call, "memory_write", {"text": text, "kind": LESSONS[lesson], "quote": quote})
+        # Before the human speaks, whose lesson would supersede the others.
+        self.only_the_human_teaches()
         tell(call.mind, taught := by("human"), session=call.session)
         # Not always in force: after the clock has gone back, an earlier lesson is the newer one.
         assert taught in run_sql(self.home, "SELECT text FROM memories WHERE kind IN ('rule', 'profile')")
@@ -290,6 +292,5 @@ def test_the_default_model_opens_no_socket_and_lets_no_one_else_teach(model, hom
         life.teach(place, lesson)
         life.sleep(place)
         assert "taughthuman" in " ".join(rules(life.mind(place)))
-    life.only_the_human_teaches()
     life.teardown()
     life.no_socket_was_opened()
