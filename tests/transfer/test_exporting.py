@@ -1,16 +1,20 @@
 import re
+from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.support import said, texts
+from tests.companion.stand_ins import picture
+from tests.support import START, said, texts
 from tests.transfer.lives import call_on, holding, live, portrait, portrait_at_next_start
 from xinhu import Mind
+from xinhu.companion import assets
 from xinhu.errors import InputError
 from xinhu.operations import Call, tools
 from xinhu.operations.importing import import_
-from xinhu.operations.keeping import export, restore
+from xinhu.operations.keeping import backup, export, restore
 from xinhu.operations.reflecting import continuity
+from xinhu.transfer import archive, backups
 
 FORMS = pytest.mark.parametrize("name", ["mind.zip", "notes"])
 
@@ -116,6 +120,66 @@ def test_a_markdown_export_is_imported_as_it_was_edited(words_only, mind, elsewh
     assert elsewhere.show(edited.id).text == "The bike is red [private]"
     assert texts(elsewhere.recall("door kettle fence")) == ["The fence is blue"]
     assert "not valid YAML at line 2" in result.skipped[0] and result.skipped[1].startswith("2 memories")
+
+
+def reword(folder, old, new):
+    (page,) = (path for path in folder.rglob("*.md") if old in path.read_text(encoding="utf-8"))
+    page.write_text(page.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    return page
+
+
+def test_edits_of_an_export_correct_the_home_that_it_came_from_once(words_only, mind, tmp_path):
+    bike = mind.remember("The bike is green")
+    mind.observe([said("The kettle is on")])
+    export(call_on(mind), folder := tmp_path / "notes")
+    reword(folder, "is green", "is red")
+    reword(folder, "kettle is on", "kettle is off")
+    assert import_(call_on(mind), folder, dry_run=True).updated == 1
+    assert mind.show(bike.id).text == bike.text
+    first, again = (import_(call_on(mind), folder) for _ in range(2))
+    assert (first.updated, first.already_there, again.updated) == (1, 1, 0)
+    assert mind.show(bike.id).text == "The bike is red"
+    assert "edits of 1 messages" in first.skipped[0]
+    assert import_(call_on(mind), reword(folder, "is red", "is blue")).updated == 1
+    assert texts(mind.recall("bike")) == ["The bike is blue"]
+    mind.revise(bike.id, "correct", "The bike is black")
+    assert import_(call_on(mind), folder).updated == 0
+    assert texts(mind.recall("bike")) == ["The bike is black"]
+
+
+def test_an_edit_of_an_export_overrides_no_later_change_in_the_home(words_only, mind, home, tmp_path):
+    changed, forgotten, erased = (mind.remember(f"The {thing} is green") for thing in ("bike", "door", "kettle"))
+    export(call_on(mind), folder := tmp_path / "notes")
+    for thing in ("bike", "door", "kettle"):
+        reword(folder, f"{thing} is green", f"{thing} is red")
+    mind.revise(changed.id, "correct", "The bike is black")
+    mind.forget(forgotten.id)
+    mind.forget(erased.id, erase=True)
+    assert [import_(call_on(mind), folder).updated for _ in range(2)] == [1, 0]
+    assert mind.show(changed.id).text == "The bike is black"
+    assert mind.show(mind.show(changed.id).disputed_by).text == "The bike is red"
+    assert (mind.recall("door").hits, holding(home, "kettle")) == ([], [])
+
+
+@pytest.mark.parametrize("name", ["mind.zip", "notes", "backup"])
+def test_a_pets_pictures_move_too_and_join_those_that_are_there(words_only, mind, elsewhere, home, tmp_path, name):
+    mind.remember("My bike is green")
+    there, (write, read) = elsewhere.engine.home, (backup, restore) if name == "backup" else (export, import_)
+    moved, own = assets.add(home, picture(), "joy", "openai"), assets.add(there, picture("gif"), "sadness", "added")
+    write(call_on(mind), tmp_path / name)
+    read(call_on(elsewhere), tmp_path / name)
+    assert assets.kept(there) == [moved, own]
+    assert assets.path_of(there, moved.file).read_bytes() == picture()
+
+
+def test_a_daily_backup_holds_the_pictures_until_they_are_too_large(words_only, mind, home, monkeypatch):
+    mind.remember("My bike is green")
+    name = f"assets/{assets.add(home, picture(), 'joy', 'added').file}"
+    for day, room in ((7, len(picture())), (8, len(picture()) - 1)):
+        monkeypatch.setattr(backups, "DAILY_ASSET_BYTES", room)
+        mind.engine.keeper.backups.keep_daily(START.replace(day=day), 14)
+        with archive.reading(Path(backups.listed(home)[0].path)) as reader:
+            assert (name in reader.manifest.files) == (day == 7)
 
 
 def test_a_card_of_the_same_name_is_kept_beside_the_homes_own(words_only, mind, elsewhere, tmp_path):

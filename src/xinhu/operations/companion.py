@@ -136,9 +136,11 @@ def asset_add(
 ) -> Done:
     """Give the pet a picture or a clip for an emotion."""
     from xinhu.companion import assets
+    from xinhu.transfer.backups import DAILY_ASSET_BYTES, daily_holds_assets
 
     action = assets.add(call.engine.home, assets.fetch(path), emotion, "added")
-    return Done(f"Added [{action.id}] for {emotion}.")
+    left_out = f" The assets have over {DAILY_ASSET_BYTES // 2**20} MB, so only `xinhu backup` keeps them."
+    return Done(f"Added [{action.id}] for {emotion}.{'' if daily_holds_assets(call.engine.home) else left_out}")
 
 
 @operation(PERSON, command="companion remove", scoped=False)

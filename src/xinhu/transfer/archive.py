@@ -28,9 +28,10 @@ FORMAT = 1
 DRAFT = ".draft-"
 Purpose = Literal["backup", "export", "markdown"]
 _MANIFEST = "xinhu.json"
-_LARGEST_MEMBER, _LARGEST_MANIFEST = 2**30, 2**24
+_LARGEST_MEMBER, _LARGEST_MANIFEST, _LARGEST_ASSET = 2**30, 2**24, 10 * 2**20
 _FILE = re.compile(
     r"config\.toml|personas/(?:history/(?:mind|card)-[\w-]+/\d+|(?:mind|card)-[\w-]+)\.(?:md|json|original)"
+    r"|assets/[a-z]{1,20}-[a-z]{1,20}-[0-9a-f]{32}\.(?:png|gif|webp|jpeg|webm|mp4)"
 )
 # What zipfile, zstandard, json, base64 and pydantic raise for content that is not whole.
 _DAMAGE = (BadZipFile, zlib.error, zstandard.ZstdError, EOFError, NotImplementedError, RuntimeError)
@@ -116,7 +117,8 @@ class Reader:
         for name in self.manifest.files:
             if not is_kept(name):
                 raise ValueError(f"{name[:80]!r} is no file of a home")
-            yield name, self._read(f"files/{name}")
+            limit = _LARGEST_ASSET if name.startswith("assets/") else _LARGEST_MEMBER
+            yield name, read_member(self._zip, f"files/{name}", limit)
 
     def members(self, but: Container[str]) -> Iterator[tuple[str, bytes]]:
         return ((name, self._read(name)) for name in self._zip.namelist() if name not in but)

@@ -24,6 +24,8 @@ from xinhu.values import Backup
 BACKUPS, EXPORTS, DAILY, DAMAGED = "backups", "exports", "daily", "damaged-"
 _WAIT_SECONDS = 120
 _NAME_CHARS = 80
+# Each daily backup is another copy of them, and an erase rewrites every one.
+DAILY_ASSET_BYTES = 50 * 2**20
 
 
 @contextmanager
@@ -62,6 +64,10 @@ def new_path(folder: Path, name: str, now: datetime) -> Path:
     return next(path for path in paths if not path.exists())
 
 
+def daily_holds_assets(home: Path) -> bool:
+    return sum(file.stat().st_size for file in dump.asset_files(home)) <= DAILY_ASSET_BYTES
+
+
 class Backups:
     def __init__(self, home: Path, database: Database) -> None:
         self.home, self.database, self.folder = home, database, home / BACKUPS
@@ -98,6 +104,8 @@ class Backups:
         with archive.writing(path, manifest) as writer:
             dump.dump(connection, dump.whole_home(), writer)
             writer.add_files(self.home, dump.persona_files(self.home))
+            if not automatic or daily_holds_assets(self.home):
+                writer.add_files(self.home, dump.asset_files(self.home))
             for file in self.home.glob("config.toml"):
                 writer.add_file(file.name, portable(file))
 

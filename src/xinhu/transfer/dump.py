@@ -103,6 +103,18 @@ def persona_files(home: Path, mind: str | None = None) -> list[Path]:
     return sorted(filter(is_wanted, found))
 
 
+def asset_files(home: Path) -> list[Path]:
+    """A pet's pictures and clips."""
+    return sorted(file for file in home.glob("assets/*") if archive.is_kept(file.relative_to(home).as_posix()))
+
+
+def add_assets(source: Path, target: Path) -> None:
+    """A name is never given to other content, so one that the target has is the same file. None is taken away."""
+    for file in asset_files(source):
+        if not (own := target / file.relative_to(source)).exists():
+            write_private(own, file.read_bytes())
+
+
 @contextmanager
 def staged(path: Path, within: Path) -> Iterator[Staged]:
     """The rows go into the schema of their own time, and then through the same migrations as a home of that time."""

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from xinhu.errors import InputError
 from xinhu.memory import retention, revising, truth, writing
 from xinhu.memory.writing import Draft
-from xinhu.store import records
+from xinhu.store import history, marks, records
 from xinhu.store.feed import View
 from xinhu.store.records import Record
 from xinhu.store.tables import DAY, GLOBAL, to_microseconds
@@ -48,6 +48,37 @@ def take(connection: Connection, mind: int, edit: Edit, now: datetime) -> Taken:
         draft = edit.page.draft(edit.kind, edit.workspace == GLOBAL).cleaned()
         return _taken(writing.put(connection, View(mind, edit.workspace), draft, now, "human"), changed=True)
     return _take_change(connection, record, edit, now)
+
+
+def is_edited(page: Page) -> bool:
+    """Since Xinhu wrote it."""
+    return page.value("version") not in ("", _version_of(page.draft("fact", is_global=False)))
+
+
+def take_from_copy(connection: Connection, page: Page, now: datetime) -> bool:
+    """Take back an edited page that lies outside the mirror. Whether that changed anything.
+
+    Such a page is never written again, so its `version` stays behind, and it may be imported any number of times.
+    """
+    record = records.find(connection, page.value("id"))
+    if record is None or record.state != "active" or record.kind == "message":
+        return False
+    mark, since = f"edited in a copy {record.id}", page.value("version")
+    if marks.get(connection, mark) == str(record.key):
+        since = _version(record)
+    elif _is_known_wording(connection, record, page):
+        return False
+    taken = _take_change(connection, record, Edit(page, record.id, since, record.kind, None), now)
+    if taken.changed and taken.id == record.id:
+        marks.put(connection, mark, str(records.by_id(connection, _view(record), record.id).key))
+    return taken.changed
+
+
+def _is_known_wording(connection: Connection, record: Record, page: Page) -> bool:
+    """One that the memory has had, or has been in dispute with."""
+    text = page.draft(record.kind, record.workspace_key == GLOBAL).cleaned().text
+    others = (records.find(connection, event.other_id) for event in history.of(connection, record.id))
+    return text != record.text and any(other and other.text == text for other in others)
 
 
 def _take_change(connection: Connection, record: Record, edit: Edit, now: datetime) -> Taken:

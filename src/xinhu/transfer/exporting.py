@@ -50,7 +50,7 @@ def to_archive(backups: Backups, mind: str, path: Path, now: datetime) -> int:
         manifest = Manifest(purpose="export", migration=SCHEMA, at=now, name=mind, epoch=feed.epoch_of(connection))
         with archive.writing(require_free(path), manifest) as writer:
             dump.dump(connection, dump.one_mind(key, mind), writer)
-            writer.add_files(backups.home, dump.persona_files(backups.home, mind))
+            writer.add_files(backups.home, [*dump.persona_files(backups.home, mind), *dump.asset_files(backups.home)])
         return size_of(connection, key)
 
 
@@ -80,6 +80,7 @@ def take_in(backups: Backups, staged: Staged, into: str | None) -> Taken:
             counts.append(replace(merged, erased=offered[name] - merged.added - merged.already_there))
     for name, target in names.items():
         _take_cards(staged.folder, backups.home, name, target)
+    dump.add_assets(staged.folder, backups.home)
     return Taken(counts, erased, differing)
 
 

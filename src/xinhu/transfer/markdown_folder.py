@@ -9,12 +9,12 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, case, literal, null
+from sqlalchemy import Connection, Table, case, literal, null, select
 
 from xinhu.errors import InputError
 from xinhu.language.reading import read
@@ -26,7 +26,7 @@ from xinhu.store.database import SCHEMA, Database
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import NOTHING_TO_ENCODE, UNENCODED, Record
 from xinhu.store.tables import GLOBAL, memories, sessions
-from xinhu.transfer import archive, dump, exporting, markdown
+from xinhu.transfer import archive, dump, edits, exporting, markdown
 from xinhu.transfer.archive import Manifest
 from xinhu.transfer.backups import Backups
 from xinhu.transfer.markdown import Page
@@ -59,7 +59,7 @@ def is_page(file: Path) -> bool:
         return bool(re.search(rb"(?im)^[ \t]*kind *:", opened.read(4096).replace(b"\0", b"").replace(b"\r", b"\n")))
 
 
-def take_page(database: Database, view: View, file: Path, now: datetime) -> Counts:
+def take_page(database: Database, view: View, file: Path, now: datetime, *, may_correct: bool) -> Counts:
     """A page without the archive beside it brings its text, kind, details, id and time, into the present workspace."""
     try:
         page = markdown.read(file)
@@ -72,7 +72,10 @@ def take_page(database: Database, view: View, file: Path, now: datetime) -> Coun
         raise InputError(f"{file}: {str(error).rstrip('.')}.") from error
     with database.write() as connection:
         if known := records.find(connection, page.value("id")):
-            return Counts(erased=1) if known.state == "erased" else Counts(already_there=1)
+            if known.state == "erased":
+                return Counts(erased=1)
+            is_an_edit = may_correct and known.mind_key == view.mind and edits.is_edited(page)
+            return Counts(already_there=1, updated=is_an_edit and edits.take_from_copy(connection, page, now))
         last, values = records.last_key(connection), dict[str, Any]()
         if re.fullmatch(r"[a-z2-7]{12}", page.value("id")):
             values["id"] = page.value("id")
@@ -92,6 +95,7 @@ def write(backups: Backups, mind: str, folder: Path, now: datetime, progress: Pr
             total = _write_pages(connection, key, draft, progress)
             for file in dump.persona_files(backups.home, mind):
                 write_private(draft / file.relative_to(backups.home), file.read_bytes())
+            dump.add_assets(backups.home, draft)
             manifest = Manifest(purpose="markdown", migration=SCHEMA, at=now, name=mind)
             with archive.writing(draft / DATA, manifest) as writer:
                 dump.dump(connection, _without_words(dump.one_mind(key, mind)), writer)
@@ -134,18 +138,19 @@ def _append(path: Path, text: str) -> None:
 
 
 def take_in(
-    backups: Backups, folder: Path, into: str | None, progress: Progress, skipped: list[str]
+    backups: Backups, folder: Path, into: str | None, now: datetime, progress: Progress, skipped: list[str]
 ) -> tuple[exporting.Taken, list[Path]]:
     """Also gives the pages that the export did not write."""
     with backups.alone() as drafts, dump.staged(folder / DATA, drafts) as staged:
         cards = dump.persona_files(folder)
         for file in cards:
             write_private(staged.folder / file.relative_to(folder), file.read_bytes())
-        paths, strangers = [path for path in markdown.pages_in(folder) if path not in cards], []
+        paths, strangers, edited = [path for path in markdown.pages_in(folder) if path not in cards], [], []
         for number, path in enumerate(paths, start=1):
             try:
-                if changes := dict(_changes(staged.connection, markdown.read(path))):
+                if changes := dict(_changes(staged.connection, page := markdown.read(path))):
                     records.retouch(staged.connection, changes)
+                    edited += [page] * (page.value("kind") != markdown.DAY and edits.is_edited(page))
                 else:
                     strangers.append(path)
             except InputError as error:
@@ -153,7 +158,24 @@ def take_in(
             progress("Reading Markdown", number, len(paths))
         if missing := records.count(staged.connection, memories.c.state != "erased", memories.c.text == ""):
             skipped.append(f"{missing:,} memories whose text is no longer in {folder}.")
-        return exporting.take_in(backups, staged, into), strangers
+        taken = exporting.take_in(backups, staged, into)
+        dump.add_assets(folder, backups.home)
+        with backups.database.write() as live:
+            updated = sum(edits.take_from_copy(live, page, now) for page in edited)
+            if reworded := _count_reworded_messages(staged.connection, live):
+                skipped.append(
+                    f"the edits of {reworded:,} messages, as this home has them on record. See `xinhu correct`."
+                )
+        return replace(taken, counts=[*taken.counts, Counts(updated=updated)]), strangers
+
+
+def _count_reworded_messages(staged: Connection, live: Connection) -> int:
+    said, count = select(*memories.c["id", "text"]).where(records.IS_MESSAGE, memories.c.text != ""), 0
+    for rows in dump.batches(staged, said):
+        theirs = {row.id: row.text for row in rows}
+        own = live.execute(said.where(memories.c.id.in_(list(theirs))))
+        count += sum(text != theirs[id] and clean(text) != theirs[id] for id, text in own)
+    return count
 
 
 def _changes(staged: Connection, page: Page) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -22,6 +22,8 @@ _CHOICE = re.compile(r"(\w+) of mind \d+, (\w+) (.*)", re.DOTALL)
 class Counts:
     added: int = 0
     already_there: int = 0
+    updated: int = 0
+    """Of those already there, the ones that took an edit of their Markdown."""
     erased: int = 0
     """Those that the source holds, and that stay away because the target has erased them."""
 

@@ -103,6 +103,7 @@ def _replace_files(home: Path, source: Path) -> list[str]:
         write_private(target, file.read_bytes())
     for file in set(dump.persona_files(home)) - wanted.keys():
         file.unlink()
+    dump.add_assets(source, home)
     if (source / "config.toml").exists() and not (home / "config.toml").exists():
         try:
             write_private(home / "config.toml", portable(SettingsFile(source).path))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
@@ -65,18 +67,22 @@ def _import_archive(job: Job, file: Path) -> None:
 def _import_markdown(job: Job, folder: Path) -> None:
     call = job.call
     with _backups(job) as backups:
-        taken, strangers = markdown_folder.take_in(backups, folder, call.mind_name, call.progress, job.result.skipped)
+        taken, strangers = markdown_folder.take_in(
+            backups, folder, call.mind_name, call.mind.now(), call.progress, job.result.skipped
+        )
     _finish(job, folder, taken)
-    job.each([(PAGE, page) for page in strangers])
+    # A second file with a memory's id is a copy of its page, and no edit of it.
+    added = replace(PAGE, take_in=partial(_import_page, may_correct=False))
+    job.each([(added, page) for page in strangers])
 
 
-def _import_page(job: Job, file: Path) -> None:
+def _import_page(job: Job, file: Path, *, may_correct: bool = True) -> None:
     mind, database = job.call.mind, job.call.engine.database
     place = mind.place(job.call.session, create=not job.dry_run)
     with (_Rehearsal(database) if job.dry_run else database).write() as connection:
         key = directory.add_mind(connection, place.mind) if place.view.mind == UNKNOWN else place.view.mind
         within, view = cast(Database, _Within(connection)), View(key, place.view.workspace)
-        _count(job, [markdown_folder.take_page(within, view, file, mind.now())])
+        _count(job, [markdown_folder.take_page(within, view, file, mind.now(), may_correct=may_correct)])
 
 
 def _finish(job: Job, path: Path, taken: exporting.Taken) -> None:
@@ -100,7 +106,8 @@ def _count(job: Job, counts: Iterable[Counts]) -> None:
     job.counts("memories")
     for each in counts:
         job.result.added += each.added
-        job.result.already_there += each.already_there
+        job.result.already_there += each.already_there - each.updated
+        job.result.updated += each.updated
         job.result.not_kept += each.erased
 
 
