@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import tell
 from xinhu import Option
-from xinhu.operations import persona
+from xinhu.operations import feeling, persona
 from xinhu.operations.registry import Call
 from xinhu.operations.tools import call_tool
 
@@ -81,3 +81,12 @@ def test_a_low_mood_makes_a_risk_weigh_more_and_no_mood_makes_it_weigh_less(mind
 def test_bad_options_are_refused(mind, options):
     with pytest.raises(ValueError, match=r"options|from 0 to 1"):
         mind.judge("?", options)
+
+
+def test_a_person_gives_estimates_after_an_options_words(words_only, mind, call):
+    typed = ["Rewrite it [Benefit=1, risk = 0.1 reversible=no]", "Patch x[i=0]"]
+    meant = [Option("Rewrite it", benefit=1, risk=0.1, reversible=False), Option("Patch x[i=0]")]
+    assert feeling.judge(call, "What now?", typed) == mind.judge("What now?", meant)
+    for estimates, cause in (("risk=high", "risk"), ("risk=2", "0 to 1"), ("risk=0 cost=1", "cost")):
+        with pytest.raises(ValueError, match=cause):
+            feeling.judge(call, "What now?", [f"Wait [{estimates}]"])

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from tests.support import USUAL_TOOLS, rules, said, texts
-from xinhu.operations import Call, memories, places, sessions, slash
+from xinhu.operations import Call, finding, memories, places, prospects, sessions, slash, verdicts
 from xinhu.operations.tools import call_tool
 
 
@@ -112,6 +112,71 @@ def test_the_mind_tools_can_be_switched_off(call, mind):
     assert "mind_manage" not in [item.name for item in sessions.open_session(call).tools]
     with pytest.raises(ValueError, match="switched"):
         tool(call, "mind_manage", action="status")
+
+
+def test_the_chat_command_settles_reopens_traces_and_lists(words_only, call):
+    id = prospects.promise(call, "Send the draft", to="Ana").id
+    assert "(by user to Ana)" in tool(call, "memory_intend", action="list")
+    for line, is_open in ((f"kept {id}", False), (f"reopen {id}", True)):
+        assert slash.is_short_command(line)
+        slash.slash(call, line)
+        assert (id in slash.slash(call, "intentions").text) == is_open
+    assert " kept\n" in slash.slash(call, f"trace {id}").text
+    assert all(id in slash.slash(call, line).text for line in ("list Promise", "lake", "journal journey"))
+    assert slash.slash(call, "preset grumpy").text.startswith("Usage: /xinhu preset curious-engineer|")
+    with pytest.raises(ValueError, match="not settled"):
+        slash.slash(call, f"reopen {id}")
+
+
+def test_a_model_lists_by_kind_finds_what_has_sunk_and_can_undo_done(words_only, call, mind):
+    plan, fact = mind.remember("Ship in March", "plan"), mind.remember("The oven is broken")
+    tool(call, "memory_revise", action="sink", id=fact.id)
+    for query, memory in (("Plans", plan), ("sunk", fact)):
+        assert re.findall(r"\[(\w{12})\]", tool(call, "memory_recall", mode="list", query=query)) == [memory.id]
+    for action, outcome in (("done", "done"), ("reinstate", None)):
+        tool(call, "memory_revise", action=action, id=plan.id)
+        assert mind.show(plan.id).details.outcome == outcome
+    rule = mind.remember("Never push to main", "rule")
+    with pytest.raises(ValueError, match="Only the user"):
+        tool(call, "memory_revise", action="internalised", id=rule.id)
+
+
+def test_feedback_is_taken_back_one_verdict_at_a_time(words_only, call, mind):
+    best = mind.remember("The staging port is 6543", title="Port")
+    mind.remember("The staging server is slow")
+
+    def firsts():
+        return {mind.recall("staging port", all_workspaces=everywhere).hits[0].id for everywhere in (False, True)}
+
+    for verdict in ("hit", "wrong"):
+        finding.feedback(call, "staging port", verdict, "Port")
+    assert best.id not in firsts()
+    verdicts.unfeedback(call, best.id)
+    assert (firsts(), finding.trace(call, best.id).verdicts) == ({best.id}, ["hit"])
+    verdicts.unfeedback(call, best.id)
+    assert "feedback" not in mind.recall("staging port").hits[0].why
+    assert finding.score(call).verdicts == 0
+    with pytest.raises(ValueError, match="no feedback"):
+        verdicts.unfeedback(call, best.id)
+
+
+def test_a_rejected_rule_leaves_the_review_and_no_model_brings_it_back(words_only, call, mind):
+    id = first_id(tool(call, "memory_write", text="Use tabs", kind="rule"))
+    slash.slash(call, f"reject {id}")
+    assert (slash.slash(call, "review").text, rules(mind), mind.recall("tabs").hits) == ("Nothing.", [], [])
+    mind.observe([said("Please restore that one", session="s")])
+    for action in ("restore", "reinstate", "confirm"):
+        with pytest.raises(ValueError, match=r"not forgotten|cannot be revised"):
+            tool(call, "memory_revise", action=action, id=id, quote="Please restore that one")
+    slash.slash(call, f"reopen {id}")
+    assert id in slash.slash(call, "review").text
+
+
+def test_a_title_is_enough_to_forget_but_not_to_erase(words_only, call, mind):
+    memory = mind.remember("The staging port is 6543", title="Port")
+    with pytest.raises(KeyError):
+        memories.forget(call, "Port", erase=True)
+    assert [item.id for item in memories.forget(call, "Port").memories] == [memory.id]
 
 
 def test_the_chat_command_remembers_recalls_and_forgets(call, mind):

@@ -162,3 +162,26 @@ def test_a_card_that_cannot_be_read_can_be_rolled_back(mind, call, home):
     card_path(home, "main").write_bytes("你是一只猫".encode("gbk"))
     assert persona.card_rollback(call).text == "Version 1 is back in use."
     assert stable(mind, "new") == before
+
+
+def test_a_card_is_started_used_in_one_workspace_and_given_up_there(mind, call):
+    persona.card_add(call, "Night Owl", "You are an owl.")
+    persona.card_activate(call, "night-owl", "workspace")
+    assert "You are an owl." in mind.context("").stable
+    persona.card_deactivate(call, "workspace")
+    assert "steady companion" in mind.context("").stable
+    with pytest.raises(ValueError, match="already"):
+        persona.card_add(call, "night owl")
+
+
+def test_a_trait_is_set_for_one_session_and_a_preset_undoes_that(mind, call):
+    persona.preset(call, "stoic-guardian")
+    usual = mind.feeling().traits
+    persona.traits(call, openness=1, scope="session")
+    own = persona.persona(call)
+    assert (own.preset, own.traits.openness, own.traits.neuroticism) == ("stoic-guardian", 1, usual.neuroticism)
+    assert mind.feeling().traits == usual
+    persona.preset(call, "none", "session")
+    assert mind.feeling(session="s").traits == usual
+    with pytest.raises(ValueError, match="0 to 1"):
+        persona.traits(call, openness=float("nan"))

@@ -31,6 +31,7 @@ from xinhu.operations import (
     setup,
     slash,
     tools,
+    verdicts,
 )
 from xinhu.operations.registry import OPERATIONS, Call, Operation
 
@@ -65,4 +66,5 @@ __all__ = [
     "setup",
     "slash",
     "tools",
+    "verdicts",
 ]

@@ -1,17 +1,20 @@
 """Feeling, its trace, and judgment."""
 
+import re
 from collections import Counter
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Annotated
 
+from xinhu.errors import InputError
 from xinhu.operations.finding import Limit, checked_limit
 from xinhu.operations.registry import PERSON, Call, operation
 from xinhu.values import Emotion
 from xinhu.values.temper import Appraisal, Feeling, Judgment, Option, Scene, Stakes, Stance
 
 _AFFINITY = "just met", "acquainted", "familiar", "close", "trusted", "old friends"
+_ESTIMATES = re.compile(r"\[((?:benefit|risk|effort|reversible) ?=[^\[\]]{0,100})\]\s*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,8 +100,27 @@ def feelings(call: Call, limit: Limit = 20) -> FeelingTrace:
 def judge(
     call: Call,
     question: Annotated[str, "What is to be decided."],
-    options: Annotated[list[str], "Up to six ways to go."],
+    options: Annotated[
+        list[str], "Up to six ways to go. Each may end in estimates: [benefit=0.9 risk=0.2 effort=0.5 reversible=no]."
+    ],
     stakes: Annotated[Stakes, "Anything that cannot be undone makes them high."] = "medium",
 ) -> Judgment:
     """Weigh options by remembered outcomes, your rules and the persona's traits, and show each term."""
-    return call.mind.judge(question, list(map(Option, options)), stakes, session=call.session)
+    return call.mind.judge(question, list(map(_option, options)), stakes, session=call.session)
+
+
+def _option(words: str) -> Option:
+    from pydantic import TypeAdapter, ValidationError
+
+    from xinhu.settings import describe_invalid
+
+    if (found := _ESTIMATES.search(words)) is None:
+        return Option(words)
+    parts = re.findall(r"[^\s,;]+", re.sub(r" *= *", "=", found[1].lower()))
+    given = {name: value for name, _, value in (part.partition("=") for part in parts)}
+    if unknown := given.keys() - {"benefit", "risk", "effort", "reversible"}:
+        raise InputError(f"{min(unknown)!r} is no estimate. There are benefit, risk, effort and reversible.")
+    try:
+        return TypeAdapter(Option).validate_python(given | {"text": words[: found.start()].strip()})
+    except ValidationError as error:
+        raise InputError(describe_invalid(error)) from error

@@ -9,6 +9,7 @@ from xinhu.errors import InputError
 from xinhu.operations import ripples
 from xinhu.operations.memories import Memories, MemoryId
 from xinhu.operations.registry import PERSON, Call, Done, operation
+from xinhu.operations.verdicts import given_on
 from xinhu.values import Author, Hit, JournalKind, Kind, Language, Memory, Recall, Strength, Verdict
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Trace:
-    """`curve` is its brightness from its last use on, by days from now."""
+    """`curve` is its brightness from its last use on, by days from now. `verdicts` come oldest first."""
 
     memory: Memory
     history: str
@@ -53,6 +54,7 @@ class Trace:
     steps: list[Step]
     times_shown: int
     curve: list[tuple[float, float]]
+    verdicts: list[Verdict]
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +142,7 @@ def trace(call: Call, id: MemoryId, language: Annotated[Language, "Of the reason
             for keys in related
         )
         shown, events = sessions.times_shown(connection, key), history.of(connection, memory.id)
+        judged = [row.verdict for row in given_on(connection, key)]
     zone = call.mind.now().tzinfo
     origin = (
         f"at {memory.session}#{memory.ref}" if memory.ref else "in sleep" if memory.author == "sleep" else "on request"
@@ -152,9 +155,12 @@ def trace(call: Call, id: MemoryId, language: Annotated[Language, "Of the reason
             f"{item.at.astimezone(zone):%Y-%m-%d} {item.action}{f' [{item.other_id}]' if item.other_id else ''}"
             for item in events[-_LONGEST_TRACE:]
         ),
+        *([f"Feedback: {', '.join(judged[-_LONGEST_TRACE:])}."] if judged else []),
     ]
     steps = [Step(item.at, item.action, item.other_id) for item in events[-_LONGEST_TRACE:]]
-    return Trace(memory, "\n".join(lines), sources, derived, linked, strength, steps, shown, curve_of(record, now))
+    return Trace(
+        memory, "\n".join(lines), sources, derived, linked, strength, steps, shown, curve_of(record, now), judged
+    )
 
 
 @operation(PERSON)
@@ -237,6 +243,7 @@ def judge(call: Call, query: str, verdict: Verdict, id: str | None, author: Auth
         raise InputError("Give the query that was asked.")
     if id is None and verdict != "miss":
         raise InputError(f"Give the id of the memory that was {'right' if verdict == 'hit' else 'wrong'}.")
+    id = show(call, id).id if id else None
     rank = why(call, query, id).rank if id else None
     place = call.mind.place(call.session, create=True)
     record_verdict(call.engine.database, place.view, query, verdict, id, rank, author, call.mind.now())

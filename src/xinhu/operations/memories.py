@@ -68,6 +68,11 @@ def forget(
     yes: Yes = False,
 ) -> Removal:
     """Take a memory out of all recall. `unforget` brings it back, unless it was erased."""
+    # What cannot be undone takes an id, and no title.
+    if not erase:
+        if (memory := call.mind.show(id, session=call.session)).state == "pending":
+            raise InputError("That memory still waits for review, so it is in no recall. `approve` or `reject` it.")
+        id = memory.id
     return _after_asking(
         call, partial(call.mind.forget, id, erase=erase, session=call.session), erase and not yes, preview
     )

@@ -14,7 +14,7 @@ Stated = Literal["correction", "repeat", "preference"]
 @operation(MODEL)
 def mind_state(
     call: Call,
-    of: Annotated[Literal["feeling", "lake", "rhythm", "continuity"], "rhythm: the user's hours."] = "feeling",
+    of: Annotated[Literal["feeling", "trace", "lake", "rhythm", "continuity"], "rhythm: the user's hours."] = "feeling",
     event: Annotated[str, "Something to appraise and be moved by."] = "",
 ) -> Done:
     """Look at your own state. Let it shape your tone; do not announce it."""
@@ -23,11 +23,12 @@ def mind_state(
         if event:
             temperament.undergo(event)
         return Done(feeling.described(temperament.feeling()))
+    if of == "trace":
+        return Done(feeling.feelings(call).text)
     if of != "lake":
         return Done((reflecting.rhythm(call) if of == "rhythm" else reflecting.continuity(call)).text)
     lake = reflecting.lake(call)
-    rings = "; ".join(f"{band.ring} {band.memories} ({band.sunk} sunk)" for band in lake.bands)
-    return Done(f"Memories by ring: {rings}.\n{quoted(call, lake.brightest, 120)}".strip())
+    return Done(f"{reflecting.by_ring(lake)}\n{quoted(call, lake.brightest, 120)}".strip())
 
 
 @operation(MODEL, approval={"action": ["activate"]})
@@ -86,4 +87,5 @@ def mind_judge(
         for item in found.options
     )
     verdict = f"Choice: {found.choice or 'none of these'} ({found.system}, {found.confidence:.0%} sure)."
+    verdict += f" Gut: {found.gut}; conflict {found.conflict:.2f}." if found.gut else ""
     return Done("\n".join([verdict, *found.reasons, *lines, f"First: {' '.join(found.checklist)}"]))

@@ -1,7 +1,7 @@
 """Persona cards, presets, and the layer that grows."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Reach = Annotated[Literal["global", "workspace", "session"], "Where the choice holds. The narrowest counts."]
 Name = Annotated[str, "A card's name. \"own\" is the mind's own."]
 CardInUse = Annotated[str, "A card's name. By default the one in use."]
+Level = Annotated[float | None, "From 0 to 1."]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +32,15 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class PersonaView:
+    """`traits` have drifted from the `chosen_traits`."""
+
     card: str
     traits: Traits
     entries: list[Entry]
     stable_chars: int
     stable_budget: int
     preset: Preset | None
+    chosen_traits: Traits
     text: str
 
 
@@ -84,17 +88,22 @@ def persona(call: Call) -> PersonaView:
         for item in grown
     ]
     chosen, traits = temperament.persona, temperament.traits
-    levels = ", ".join(f"{name} {value:.2f}" for name, value in asdict(traits).items())
     lines = [
         chosen.foundation or "",
         f"\nEdit it in {file}",
-        f"Traits, nearest to {nearest_preset(traits)}: {levels}.",
+        f"Traits, nearest to {nearest_preset(traits)}: {_levels(traits)}.",
         *(
             f"[{item.id}] {item.category} {item.weight:.2f}{'' if item.in_use else ' (not in use)'}: {item.text}"
             for item in entries
         ),
     ]
-    return PersonaView(chosen.name, traits, entries, len(stable), STABLE_CHARS, chosen.preset, "\n".join(lines))
+    return PersonaView(
+        chosen.name, traits, entries, len(stable), STABLE_CHARS, chosen.preset, chosen.traits, "\n".join(lines)
+    )
+
+
+def _levels(traits: Traits) -> str:
+    return ", ".join(f"{name} {value:.2f}" for name, value in asdict(traits).items())
 
 
 @operation(PERSON)
@@ -106,6 +115,32 @@ def preset(
     """Choose the traits and values. They bear on mood and on judgment."""
     _choose(call, "preset", None if name == "none" else name, scope)
     return Done(f"The {scope} preset is now {name}.")
+
+
+@operation(PERSON)
+def traits(
+    call: Call,
+    openness: Level = None,
+    conscientiousness: Level = None,
+    extraversion: Level = None,
+    agreeableness: Level = None,
+    neuroticism: Level = None,
+    scope: Reach = "global",
+) -> Done:
+    """Show the Big Five, or set some of them. The others stay as they are here, and `preset` undoes it."""
+    from xinhu.persona.selection import with_traits
+
+    levels = zip(Traits.__slots__, (openness, conscientiousness, extraversion, agreeableness, neuroticism), strict=True)
+    if not (given := {name: level for name, level in levels if level is not None}):
+        return Done(f"{_levels(call.mind.temperament(call.session).traits)}.")
+    if not all(0 <= level <= 1 for level in given.values()):
+        raise InputError("A trait runs from 0 to 1.")
+    if not call.engine.settings_file.current.persona:
+        raise InputError("The persona is switched off. `xinhu config persona true` switches it on.")
+    present = _in_use(call)
+    chosen = replace(present.traits, **{name: round(abs(float(level)), 2) for name, level in given.items()})
+    _choose(call, "preset", with_traits(present.preset, chosen), scope)
+    return Done(f"The {scope} traits are now {_levels(chosen)}.")
 
 
 @operation(PERSON)
@@ -147,6 +182,19 @@ def card_write(call: Call, text: Annotated[str, "The card's whole text."], name:
     return Done("The card is saved, and counts from the next turn.")
 
 
+@operation(PERSON, command="card add", positional=("text",))
+def card_add(
+    call: Call,
+    name: Annotated[str, "The new card's name."],
+    text: Annotated[str, "Its whole text. By default that of the mind's own."] = "",
+) -> Done:
+    """Start a card of your own, as a Markdown file. It is not put in use."""
+    from xinhu.persona.library import OWN, add_card
+
+    name = add_card(call.engine.home, name, require_text(text, "text").strip() or card_show(call, OWN).text)
+    return Done(f"Added {name} as {_file(call, name)}. `xinhu card activate {name}` puts it in use.")
+
+
 @operation(PERSON, command="card activate")
 def card_activate(call: Call, name: Name, scope: Reach = "global") -> Done:
     """Put a card in use."""
@@ -156,6 +204,13 @@ def card_activate(call: Call, name: Name, scope: Reach = "global") -> Done:
     library.load(call.engine.home, call.mind.place(call.session).mind, name, language)
     _choose(call, "card", name, scope)
     return Done(f"The {scope} card is now {name}.")
+
+
+@operation(PERSON, command="card deactivate")
+def card_deactivate(call: Call, scope: Reach = "global") -> Done:
+    """Drop a choice of card, so that the next wider one counts."""
+    _choose(call, "card", None, scope)
+    return Done(f"There is no {scope} card now. The one in use here is {_in_use(call).name}.")
 
 
 @operation(PERSON, command="card import", in_process=True)

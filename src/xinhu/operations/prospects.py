@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 from xinhu.errors import InputError
 from xinhu.operations.memories import Memories
 from xinhu.operations.registry import PERSON, Call, operation
-from xinhu.values import Details, Memory
+from xinhu.values import Details, Hit, Memory
 
 if TYPE_CHECKING:
     from xinhu.memory.writing import Draft
 
 Triggers = Annotated[list[str] | None, "Words that bring it up when a message holds them. May be repeated."]
 Due = Annotated[str, "When it is due, such as tomorrow 3pm, 下周五 or 2027-03-05T15:00."]
+_TERMS_CHARS = 200
 
 
 @operation(PERSON)
@@ -54,6 +55,18 @@ def skill(
     memory = call.mind.write(skill_draft(title, text, trigger, resident), call.session)
     retire_namesakes(call, memory)
     return memory
+
+
+def terms_of(memory: Hit | Memory) -> str:
+    """To follow its text: between whom a promise is, and what brings a reminder up."""
+    from xinhu.context.wording import one_line
+
+    details = memory.details
+    found = (
+        details.who and " to ".join(filter(None, (f"by {details.who}", details.to_whom))),
+        details.triggers and f"on: {', '.join(details.triggers)}",
+    )
+    return "".join(f" ({one_line(each, _TERMS_CHARS)})" for each in found if each)
 
 
 def retire_namesakes(call: Call, new: Memory) -> None:

@@ -59,6 +59,11 @@ def lake(
         return glimpse(connection, view, now, checked_limit(limit))
 
 
+def by_ring(found: Lake) -> str:
+    rings = "; ".join(f"{band.ring} {band.memories} ({band.sunk} sunk)" for band in found.bands)
+    return f"Memories by ring: {rings}."
+
+
 @operation(PERSON)
 def associations(call: Call, words: Annotated[str, "A name or a concept."], k: Limit = 10) -> Associations:
     """Show which concepts this one leads to."""

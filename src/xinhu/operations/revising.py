@@ -1,6 +1,6 @@
 """Correcting memories, and reviewing what Xinhu is unsure of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from xinhu.errors import InputError
@@ -82,6 +82,45 @@ def sink(call: Call, id: MemoryId) -> Done:
 def settle(call: Call, id: MemoryId, outcome: Annotated[Outcome, "What became of it."]) -> Memory:
     """Close a plan, intention or promise, or call a rule internalised. All but a promise sink 30 days later."""
     return call.mind.revise(id, outcome, session=call.session)
+
+
+@operation(PERSON)
+def reject(call: Call, id: MemoryId) -> Done:
+    """Turn down a memory that waits for review. `reopen` has it wait again."""
+    from xinhu.store import history, records
+    from xinhu.store.tables import to_microseconds
+
+    view = call.mind.place(call.session).view
+    with call.engine.database.write() as connection:
+        if (record := records.by_id(connection, view, id)).state != "pending":
+            raise InputError(f"The memory {record.id} is not waiting for review.")
+        # Not "forgotten", from which a model could restore it, and so put it in force.
+        records.change(connection, view.mind, [record.key], state="replaced")
+        history.note(connection, record.id, "dropped", to_microseconds(call.mind.now()))
+    return Done(f"{record.id} is rejected. `reopen` has it wait again, and `xinhu forget --erase` destroys it.")
+
+
+@operation(PERSON)
+def reopen(call: Call, id: MemoryId) -> Memory:
+    """Undo `settle` or `reject`. A reminder that has come up will come up once more."""
+    from xinhu.memory.revising import named
+    from xinhu.store import history, records
+    from xinhu.store.tables import to_microseconds
+
+    view = call.mind.place(call.session).view
+    with call.engine.database.write() as connection:
+        record = named(connection, view, id)
+        last = [event.action for event in history.of(connection, record.id)][-1:]
+        if record.state == "replaced" and last == ["dropped"] and record.extra.outcome is None:
+            records.change(connection, view.mind, [record.key], state="pending")
+        elif record.state == "active" and record.extra.outcome:
+            details = records.pack_details(replace(record.extra, outcome=None))
+            records.change(connection, view.mind, [record.key], settled_at=None, details=details)
+        else:
+            raise InputError(f"The memory {record.id} is not settled, and not rejected.")
+        history.note(connection, record.id, "reinstated", to_microseconds(call.mind.now()))
+    call.engine.after_write(view, [record.id])
+    return call.mind.show(record.id, session=call.session)
 
 
 @operation(PERSON)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any, get_args
 
 from xinhu.operations import feeling, finding, memories, persona, places, prospects, reflecting, revising, sessions
 from xinhu.operations.registry import HOST, Call, Done, operation
-from xinhu.values import STANDING_KINDS, Hit, Injection, Memory
+from xinhu.values import STANDING_KINDS, Hit, Injection, Kind, Memory, Outcome
+from xinhu.values.temper import Preset
 
 _LINE_CHARS = 200
 _ID = re.compile(r"\[?[a-z0-9]{12}\]?")
@@ -17,7 +19,9 @@ def _listed(items: Iterable[Hit | Memory | Injection], heading: str = "", otherw
 
     def line(item: Hit | Memory | Injection) -> str:
         remarks = "" if isinstance(item, Injection) else marks(item, "en")
-        return f"- [{item.id}] {item.at:%Y-%m-%d}{remarks} {one_line(item.text, _LINE_CHARS)}"
+        title = f"{item.details.title}: " if not isinstance(item, Injection) and item.kind == "skill" else ""
+        terms = "" if isinstance(item, Injection) else prospects.terms_of(item)
+        return f"- [{item.id}] {item.at:%Y-%m-%d}{remarks} {one_line(title + item.text, _LINE_CHARS)}{terms}"
 
     lines = list(map(line, items))
     return "\n".join(filter(None, [heading, *lines])) if lines else otherwise
@@ -39,11 +43,34 @@ def _review(call: Call, _: str) -> str:
     found = revising.review(call)
     pairs = [item for conflict in found.conflicts for item in (conflict.older, conflict.newer) if item]
     parts = (
-        _listed(found.pending, "Waiting for `approve ID`:", ""),
+        _listed(found.pending, "Waiting for `approve ID` or `reject ID`:", ""),
         _listed(pairs, "In conflict; `confirm ID` keeps both:", ""),
         _listed(found.noticed, "Noticed and in force; `confirm ID` or `forget ID`:", ""),
     )
     return "\n".join(filter(None, [*parts, *found.degraded])) or "Nothing."
+
+
+def _one_of(choices: Any, usage: str, run: Callable[[Call, Any], str]) -> Callable[[Call, str], str]:
+    def checked(call: Call, word: str) -> str:
+        known = get_args(choices)
+        return run(call, word.lower()) if word.lower() in known else f"Usage: /xinhu {usage} {'|'.join(known)}"
+
+    return checked
+
+
+def _settle(outcome: Outcome, call: Call, id: str) -> str:
+    return _listed([revising.settle(call, id, outcome)], "Settled:")
+
+
+def _trace(call: Call, id: str) -> str:
+    found = finding.trace(call, id)
+    kin = _listed(found.sources, "Came from:", ""), _listed(found.derived, "Led to:", "")
+    return "\n".join(filter(None, [_listed([found.memory]), found.history, *kin]))
+
+
+def _lake(call: Call, _: str) -> str:
+    found = reflecting.lake(call)
+    return _listed(found.brightest, f"{reflecting.by_ring(found)} The brightest:")
 
 
 def _id_and_text(rest: str) -> tuple[str, str]:
@@ -73,12 +100,22 @@ _COMMANDS: dict[str, Callable[[Call, str], str]] = {
     "correct ID TEXT": lambda call, rest: _listed([revising.correct(call, *_id_and_text(rest))], "Corrected:"),
     "supersede ID TEXT": lambda call, rest: _listed([revising.supersede(call, *_id_and_text(rest))], "Now:"),
     "intentions": lambda call, _: _listed(prospects.intentions(call).memories, "Open:"),
+    **{f"{outcome} ID": partial(_settle, outcome) for outcome in get_args(Outcome)},
+    "reopen ID": lambda call, id: _listed([revising.reopen(call, id)], "Open again:"),
+    "sink ID": lambda call, id: revising.sink(call, id).text,
+    "doubt ID": lambda call, id: _listed([revising.doubt(call, id)], "In doubt:"),
+    "trace ID": _trace,
+    "list KIND": _one_of(Kind, "list", lambda call, kind: _listed(finding.list_(call, kind).memories)),
+    "lake": _lake,
+    "journal PAGE": _one_of(reflecting.Page, "journal", lambda call, page: reflecting.journal(call, page).text),
+    "preset NAME": _one_of(Preset, "preset", lambda call, name: persona.preset(call, name, "session").text),
     "mood": lambda call, _: feeling.described(feeling.mood(call)),
     "persona": lambda call, _: persona.persona(call).text,
     "card NAME": lambda call, name: persona.card_activate(call, name, "session").text,
     "today": lambda call, _: reflecting.journal(call).text,
     "sleep": lambda call, _: _listed(reflecting.sleep(call).insights, "Slept. New insights:", "Slept."),
     "approve ID": lambda call, id: _listed([memories.approve(call, id)], "Approved:"),
+    "reject ID": lambda call, id: revising.reject(call, id).text,
 }
 
 

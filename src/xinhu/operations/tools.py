@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from xinhu.errors import InputError
-from xinhu.operations import finding
+from xinhu.operations import finding, prospects, revising
 from xinhu.operations.registry import HOST, MCP, MODEL, OPERATIONS, Call, Done, Operation, operation
-from xinhu.values import Details, Hit, Memory, Mode, Recall, Scope, Verdict, WrittenKind
+from xinhu.values import Details, Hit, Kind, Memory, Mode, Recall, Scope, Verdict, WrittenKind
 
 if TYPE_CHECKING:
     from xinhu.memory.writing import Draft
@@ -69,7 +69,10 @@ def run_tool(call: Call, tool: Operation, arguments: object) -> Done:
 def quoted(call: Call, items: Iterable[Hit | Memory], limit: int = _HIT_CHARS) -> str:
     from xinhu.context.wording import frame, quotation
 
-    return frame([quotation(item, "en", call.mind.now().tzinfo, limit) for item in items])
+    def line(item: Hit | Memory) -> str:
+        return quotation(item, "en", call.mind.now().tzinfo, limit) + prospects.terms_of(item)
+
+    return frame(list(map(line, items)))
 
 
 def write_as_model(call: Call, draft: "Draft", quote: str = "") -> Memory:
@@ -90,7 +93,8 @@ def memory_recall(
     mode: Annotated[
         Literal[Mode, "list", "count", "trace", Verdict],
         "story: a subject in time order. ask: hits with the turns around them. analogy: a like situation in other "
-        "words. list: the newest. count: how many hold the words of `query`. trace: where `id` came from. "
+        "words. list: the newest, of a kind or sunk if `query` says so. count: how many hold the words of `query`. "
+        "trace: where `id` came from. "
         "hit, miss, wrong: report that `id` was right for `query`, should have been found, or was wrong.",
     ] = "search",
     id: Annotated[str, "For trace, hit, miss and wrong."] = "",
@@ -100,9 +104,7 @@ def memory_recall(
     k = max(1, min(k, _MOST_HITS))
     match mode:
         case "list":
-            return Done(
-                quoted(call, finding.list_(call, period=period or query or None, limit=k).memories) or "There are none."
-            )
+            return Done(quoted(call, _listed(call, query, period, k)) or "There are none.")
         case "count":
             return Done(finding.count(call, query or None, period=period or None).text)
         case "trace":
@@ -117,6 +119,14 @@ def memory_recall(
     return Done(
         "\n".join(filter(None, [doubt if found.unsure else "", quoted(call, found.hits), probe, *found.degraded]))
     )
+
+
+def _listed(call: Call, query: str, period: str, k: int) -> list[Memory]:
+    word = query.strip().lower()
+    if word == "sunk":
+        return finding.list_(call, period=period or None, state="sunk", limit=k).memories
+    kind = next((name for name in get_args(Kind) if word in (name, f"{name}s")), None)
+    return finding.list_(call, kind, period or (None if kind else query) or None, limit=k).memories
 
 
 def _recall_in_view(call: Call, query: str, k: int, mode: Mode) -> Recall:
@@ -172,8 +182,9 @@ def memory_revise(
             "date",
             "sink",
             "done",
+            "internalised",
         ],
-        "correct: it was wrong. supersede: it was true, and `value` is now. reinstate: undo that. done: of a plan.",
+        "correct: it was wrong. supersede: it was true, and `value` is now. done: of a plan. reinstate: undo those.",
     ],
     id: Annotated[str, "An id from a note, a rule or a result."],
     value: Annotated[str, "The new text; for replaced_by an id; for date a day."] = "",
@@ -206,6 +217,8 @@ def memory_revise(
         return Done(f"{'Forgot' if action == 'forget' else 'Restored'} {ids}.")
     with call.engine.database.read() as connection:
         require_on_record(connection, mind.place(session), session)
+    if action == "reinstate" and target.details.outcome and not (target.superseded_by or target.disputed_by):
+        return Done(f"Open again:\n{quoted(call, [revising.reopen(call, target.id)])}")
     return Done(f"Done. Now:\n{quoted(call, [mind.revise(target.id, action, value, author='model', session=session)])}")
 
 

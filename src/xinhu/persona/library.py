@@ -98,6 +98,13 @@ def rewrite(path: Path, text: str) -> None:
     _keep_version(path, text)
 
 
+def add_card(home: Path, name: str, text: str) -> str:
+    if (name := card_name(name)) in names(home):
+        raise InputError(f"There is a card named {name} already. Choose another name.")
+    rewrite(card_path(home, "", name), text)
+    return name
+
+
 def import_card(home: Path, source: Path, name: str | None) -> str:
     container = containers.read(source)
     data = characters.data_of(container.card, source.stem)

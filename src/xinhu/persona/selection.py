@@ -1,6 +1,7 @@
 """Which card and preset are in force: a session's choice, else its workspace's, else the mind's."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -31,9 +32,13 @@ class Persona:
     preset: Preset | None
     settings: Settings
     problem: str | None = None
+    adjusted: Traits | None = None
+    """The person's own numbers, in place of the preset's or the card's."""
 
     @property
     def traits(self) -> Traits:
+        if self.adjusted:
+            return self.adjusted
         return PRESETS[self.preset] if self.preset else (self.card and self.card.traits) or PRESETS[_DEFAULT_PRESET]
 
     @property
@@ -65,15 +70,26 @@ def in_force(
     wanted = {what: [_mark(what, view, reach, session) for reach in reaches] for what in ("card", "preset")}
     chosen = marks.get_many(connection, [*wanted["card"], *wanted["preset"]])
     name, preset = (next((chosen[mark] for mark in names if mark in chosen), None) for names in wanted.values())
-    known = next((each for each in PRESETS if each == preset), None)
+    known, adjusted = _temperament_in(preset or "")
     try:
         card = library.load(home, mind, name or OWN, settings.language)
         if card.lore and not card.text:
             # A lorebook by itself adds to the mind's own card.
             card = replace(card, text=library.load(home, mind, OWN, settings.language).text, character="")
-        return Persona(name or OWN, card, known, settings)
+        return Persona(name or OWN, card, known, settings, adjusted=adjusted)
     except InputError as error:
-        return Persona(name or OWN, None, known, settings, str(error))
+        return Persona(name or OWN, None, known, settings, str(error), adjusted)
+
+
+def with_traits(preset: Preset | None, traits: Traits) -> str:
+    """A choice of preset that keeps its values and has other traits."""
+    return " ".join([preset or "none", *map(str, astuple(traits))])
+
+
+def _temperament_in(choice: str) -> tuple[Preset | None, Traits | None]:
+    name, *numbers = choice.split(" ")
+    is_whole = len(numbers) == len(Traits.__slots__) and all(re.fullmatch(r"0\.\d+|1\.0", each) for each in numbers)
+    return next((each for each in PRESETS if each == name), None), Traits(*map(float, numbers)) if is_whole else None
 
 
 def choose(
