@@ -18,7 +18,7 @@ from xinhu.memory.writing import Draft, write_for_model
 from xinhu.operations.dashboard import demo_life
 from xinhu.store import records
 
-VIEWS = "lake", "sea", "memories", "turns", "review", "brain", "persona", "companion", "settings"
+VIEWS = "lake", "sea", "memories", "turns", "review", "journal", "brain", "persona", "companion", "settings"
 MARKUP = "<img src=x onerror=alert(1)></textarea>\"'><script>alert(2)</script>{{7*7}}"
 expect.set_options(timeout=20_000)
 
@@ -91,7 +91,7 @@ def lived(tmp_path_factory, model):
 
 def test_the_demo_fills_every_view_in_both_languages_and_each_fits_a_narrow_panel(visit, lived):
     full = {"lake": "canvas[data-points]", "sea": "canvas[data-points]", "brain": ".plot rect", "settings": ".option"}
-    full["companion"] = ".weight"
+    full |= {"companion": ".weight", "journal": ".plot rect"}
     for query, heading, width in (("lang=en&theme=light", "Lake", 1300), ("lang=zh&theme=dark", "湖", 400)):
         here = visit(query, home=lived, viewport={"width": width, "height": 800})
         expect(here.page.locator("h1")).to_have_text(heading)
@@ -112,7 +112,7 @@ def test_an_empty_mind_says_how_to_begin_and_takes_its_first_memory(visit, words
         expect(here.go(view).locator("h1")).to_be_visible()
     expect(here.go("lake")).to_contain_text("xinhu install dsh")
     here.press("Tell it something yourself")
-    here.drawer.locator("textarea").fill("Answer in metric units")
+    here.drawer.get_by_label("What to remember").fill("Answer in metric units")
     here.drawer.get_by_label("Kind").select_option("rule")
     here.press("Save")
     expect(here.page.locator("canvas")).to_have_attribute("data-points", "1")
@@ -214,6 +214,34 @@ def test_memories_are_paged_filtered_and_searched(visit, mind):
     main.get_by_role("searchbox").fill("number 17")
     main.get_by_role("searchbox").press("Enter")
     expect(main.locator(".memory").first).to_contain_text("Parcel number 17 ")
+    here.press("Beside the point", main.locator(".hit", has_text="words +"))
+    expect(main.locator(".memory").first).not_to_contain_text("Parcel number 17 ")
+    here.press("Undo")
+    expect(main.locator(".memory").first).to_contain_text("Parcel number 17 ")
+
+
+def test_a_reminder_is_added_done_and_opened_again_and_the_diary_is_written(visit, mind):
+    tell(mind, "The oven is broken")
+    here = visit()
+    here.press("Add a memory", here.go("memories"))
+    here.drawer.get_by_text("Or a reminder").click()
+    here.drawer.get_by_label("What to be reminded of").fill("Renew the certificate")
+    here.drawer.locator("[data-op=intend] [name=trigger]").fill("deploy，release")
+    here.press("Save", here.drawer.locator("[data-op=intend]"))
+    expect(here.toast).to_have_text("Saved.")
+    main = here.go("journal")
+    expect(main.locator(".entry")).to_contain_text("oven")
+    main.locator(".memory", has_text="deploy, release").click()
+    here.press("Done")
+    expect(main.locator(".memory")).to_have_count(0)
+    here.press("Open it again")
+    expect(main.locator(".memory")).to_have_count(1)
+    assert "certificate" in mind.context("Time for the release", "s").note
+    here.page.keyboard.press("Escape")
+    main.get_by_label("Page").select_option("diary")
+    main.locator("textarea").fill("A quiet day")
+    here.press("Save", main)
+    expect(main.locator(".memory", has_text="A quiet day")).to_be_visible()
 
 
 def test_a_memory_is_reworded_sunk_forgotten_restored_replaced_and_erased(visit, mind, home):
@@ -275,7 +303,11 @@ def test_a_turn_shows_what_was_injected_why_and_its_cost_and_one_click_takes_it_
     assert not rules(mind)
     here.press("Beside the point", turn)
     expect(here.toast).to_contain_text("Noted.")
-    assert "6543" not in mind.context(question).note
+    asked = {"message": question, "workspace": mind.locator.root, "peek": True}
+    assert "6543" not in here.call("context", **asked)["note"]
+    here.press("Undo")
+    expect(here.toast).to_have_text("Undone.")
+    assert "6543" in here.call("context", **asked)["note"]
     mind.context("Write a haiku", "today")
     tell(mind, "Write a haiku", session="today")
     expect(here.page.locator(".turn").first).to_contain_text("Nothing was added.")
@@ -290,6 +322,9 @@ def test_conflicts_new_rules_and_a_models_writes_wait_in_the_review(visit, mind)
     here = visit()
     main = here.go("review")
     expect(here.page.locator("nav a[href='#review']")).to_have_attribute("data-count", "4")
+    here.press("Reject")
+    expect(main.locator(".ask", has_text="tabs")).to_have_count(0)
+    here.press("Undo")
     for text, label in (
         ("attic", "Yes, the newer holds"),
         ("tabs", "Accept"),
@@ -321,13 +356,16 @@ def test_the_persona_is_edited_rolled_back_and_given_another_card(visit, mind):
     main.locator("[data-op=card_activate] select").select_option("wren")
     expect(main.locator("textarea")).to_contain_text("mends nets")
     assert "Wren mends nets" in mind.context("").stable
+    main.get_by_text("Traits", exact=True).click()
+    main.get_by_label("Openness").press("End")
+    expect(main).to_contain_text("Openness 1.00")
     here.press("Look for habits now")
     expect(here.toast).to_have_text("New entries: 0.")
 
 
 def test_settings_workspaces_and_data_are_managed_and_an_error_says_what_happened(visit, mind, tmp_path):
     kept = mind.remember("The boat is blue")
-    here = visit(refusals=1)
+    here = visit(refusals=2)
     main = here.go("settings")
     main.get_by_label("Feeling", exact=True).uncheck()
     expect(here.toast).to_have_text("Saved.")
@@ -348,7 +386,13 @@ def test_settings_workspaces_and_data_are_managed_and_an_error_says_what_happene
     main.locator("#export").fill(str(tmp_path / "mind.zip"))
     here.press("Export")
     expect(here.toast).to_contain_text("mind.zip")
+    here.press("Restore a backup from elsewhere")
+    here.drawer.get_by_role("textbox").fill(str(tmp_path / "mind.zip"))
+    here.press("Restore", here.drawer)
+    expect(here.toast).to_contain_text("is an export of one mind")
+    here.page.keyboard.press("Escape")
     here.press("Restore", main.locator(".option", has_text="before"))
+    expect(here.drawer.locator("code")).to_contain_text("before")
     here.press("Restore", here.drawer)
     expect(here.toast).to_contain_text("Restored.")
     assert [hit.id for hit in mind.recall("boat oars").hits] == [kept.id]
@@ -424,7 +468,7 @@ def test_the_companion_speaks_up_answers_and_keeps_pictures(visit, home, workspa
     expect(main.locator(".emotion")).to_have_text("Joy")
     expect(main.locator("img.portrait")).to_have_js_property("naturalWidth", 8)
     main.get_by_text("Delete", exact=True).click()
-    here.press("Delete for good")
+    here.press("Yes, delete it")
     expect(main.locator("img")).to_have_count(0)
     here.press("Draw one")
     expect(main.locator(".gallery img")).to_have_js_property("naturalWidth", 240)

@@ -19,7 +19,8 @@ export const complain = error => say(`${words.failed} ${error.message}`, { faile
 function valuesOf(form) {
   const fields = [...form.elements].filter(field => field.name && (field.value || 'mayBeEmpty' in field.dataset))
   const typed = { checkbox: field => field.checked, number: field => field.valueAsNumber }
-  return Object.fromEntries(fields.map(field => [field.name, typed[field.type]?.(field) ?? field.value]))
+  const text = field => ('list' in field.dataset ? field.value.split(/[,，、]/).map(each => each.trim()).filter(Boolean) : field.value)
+  return Object.fromEntries(fields.map(field => [field.name, typed[field.type]?.(field) ?? text(field)]))
 }
 
 async function run(form, changed) {
@@ -27,9 +28,11 @@ async function run(form, changed) {
   const values = { ...scope(), ...valuesOf(form) }
   const file = form.querySelector('[type=file]')?.files[0]
   const result = await (file ? upload(op, file, values) : call(op, values))
-  const outcome = done?.replace(/\{(\w+)\}/g, (_, name) => (Array.isArray(result[name]) ? result[name].length : result[name])) ?? result.text
+  const counted = name => (Array.isArray(result[name]) ? result[name].length : result[name])
+  // A sentence in square brackets is left out when its count is zero.
+  const outcome = done?.replace(/\[([^{\]]*\{(\w+)\}[^\]]*)\]/g, (_, sentence, name) => (counted(name) ? sentence : '')).replace(/\{(\w+)\}/g, (_, name) => counted(name)) ?? result.text
   const listed = name => (result[name]?.length ? [words[name], ...result[name].map(each => `• ${each}`)] : [])
-  const remarks = [...listed('unreached'), ...listed('skipped'), ...(result.degraded ?? [])]
+  const remarks = [...listed('unreached'), ...listed('skipped'), ...(result.advice ?? []), ...(result.degraded ?? [])]
   drafts.delete(settles)
   const id = 'undoesResult' in form.dataset ? result.id : values.id
   const takeBack = async () => {
