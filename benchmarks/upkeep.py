@@ -33,6 +33,19 @@ def idle_share(client: Served) -> float:
     return (sum(client.process.cpu_times()[:2]) - before) / _IDLE_SECONDS
 
 
+def held_after(client: Served, texts: list[str], turns: range) -> float:
+    """Megabytes."""
+    for turn in turns:
+        session, at = f"s{turn // _TURNS_OF_A_SESSION}", datetime.now(UTC).isoformat()
+        said = {"user": texts[2 * turn], "assistant": texts[2 * turn + 1]}
+        client.call("context", message=said["user"], session=session)
+        rows = [
+            {"ref": f"{turn}{role}", "session": session, "role": role, "text": said[role], "at": at} for role in said
+        ]
+        client.call("observe", messages=rows)
+    return client.process.memory_info().rss / 1e6
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -40,20 +53,19 @@ def main() -> None:
     options = parser.parse_args()
     print(f"`xinhu --help` takes {help_ratio():.1f}× the import of typer and rich.")
     texts = corpus.texts(options.data)
-    with tempfile.TemporaryDirectory() as folder, served(Path(folder, "home"), Path(folder)) as client:
-        client.await_meaning()
-        print(f"An idle service uses {idle_share(client):.2%} of a core.")
-        for turn in range(options.turns):
-            session, at = f"s{turn // _TURNS_OF_A_SESSION}", datetime.now(UTC).isoformat()
-            said = {"user": texts[2 * turn], "assistant": texts[2 * turn + 1]}
-            client.call("context", message=said["user"], session=session)
-            rows = [
-                {"ref": f"{turn}{role}", "session": session, "role": role, "text": said[role], "at": at}
-                for role in said
-            ]
-            client.call("observe", messages=rows)
-            if (turn + 1) % (options.turns // 5) == 0:
-                print(f"After {turn + 1:,} turns it holds {client.process.memory_info().rss / 1e6:.0f} MB.", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        with served(Path(folder, "home"), Path(folder)) as client:
+            client.await_meaning()
+            print(f"An idle service uses {idle_share(client):.2%} of a core.")
+            step = options.turns // 10
+            for end in range(step, options.turns + 1, step):
+                megabytes = held_after(client, texts, range(end - step, end))
+                print(f"After {end:,} turns it holds {megabytes:.0f} MB.", flush=True)
+        # The index grows with the store, so a leak is what the old service held beyond a new one.
+        with served(Path(folder, "home"), Path(folder)) as client:
+            client.await_meaning()
+            megabytes = held_after(client, texts, range(end, end + step))
+            print(f"A new service on that store holds {megabytes:.0f} MB after {step:,} turns.")
 
 
 if __name__ == "__main__":

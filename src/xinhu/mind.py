@@ -22,6 +22,7 @@ from xinhu.memory.writing import Draft
 from xinhu.paths import StrPath
 from xinhu.recall import associations
 from xinhu.recall.confidence import SURE
+from xinhu.store import sessions
 from xinhu.store.feed import View
 from xinhu.store.tables import to_microseconds
 from xinhu.temperament import Temperament
@@ -248,7 +249,7 @@ class Mind:
     def stable(self, session: str, *, expires: float = math.inf) -> str:
         """Start or resume a session: its stable text alone, with the index made ready for its first turn."""
         # An edited rule belongs in the stable text, but a session does not wait while a large mirror is built.
-        if self.engine.keeper.mirror.is_free_within(_MIRROR_WAIT_SECONDS):
+        if self.stable_given(session) is None and self.engine.keeper.mirror.is_free_within(_MIRROR_WAIT_SECONDS):
             self.engine.tend_mirror()
         self.engine.meet(self.locator.root)
         place = self.place(session, create=True)
@@ -257,6 +258,13 @@ class Mind:
         if time.time() < expires:
             turns.record(self.engine.database, turn, opening, turns.Said())
         return opening.stable
+
+    def stable_given(self, session: str) -> str | None:
+        """The stable text that the session already has, if any."""
+        view = self.place(session).view
+        with self.engine.database.read() as connection:
+            found = sessions.find(connection, view, session)
+        return found.stable if found else None
 
     def stable_problems(self) -> list[str]:
         """What a new session's stable text would have to leave out."""

@@ -69,18 +69,9 @@ def caller_of(call: Call, use: str) -> Call:
 
 def news(call: Call, message: str, expires: float = math.inf) -> tuple[str, Context]:
     """The stable text if the session does not have it yet, and the message's context."""
-    had = _stable_given(call)
+    had = call.mind.stable_given(call.require_session())
     told = call.mind.context(message, call.session, expires=expires)
     return "" if told.stable == had else told.stable, told
-
-
-def _stable_given(call: Call) -> str | None:
-    from xinhu.store.sessions import find
-
-    view = call.view()
-    with call.engine.database.read() as connection:
-        session = find(connection, view, call.require_session())
-    return session.stable if session else None
 
 
 def _take_waiting_pause(call: Call) -> None:
@@ -105,7 +96,7 @@ def _start(call: Call, event: "HookEvent", expires: float) -> str:
     if event.source == "compact":
         mind.compacted(session)
     call.engine.await_encoder(max(0, min(sessions.ENCODER_WAIT_SECONDS, expires - time.time() - _COMPOSING_SECONDS)))
-    had = _stable_given(call)
+    had = mind.stable_given(session)
     return "" if (stable := mind.stable(session, expires=expires)) == had else stable
 
 
