@@ -84,6 +84,7 @@ async def _run(
 
         from xinhu.surfaces.http.app import build_app
         from xinhu.surfaces.http.guard import Guard
+        from xinhu.surfaces.http.heap import keep_trimmed
         from xinhu.surfaces.http.lifetime import Lifetime
 
         lifetime = Lifetime()
@@ -111,11 +112,12 @@ async def _run(
             )
             return server.should_exit or unneeded
 
-        watch = asyncio.create_task(lifetime.end_when(is_over))
+        tasks = [asyncio.create_task(work) for work in (lifetime.end_when(is_over), keep_trimmed())]
         # What is loaded by now lives for good, and walking it would stall a turn at each full collection.
         gc.freeze()
         gc.enable()
         write_private(home / ADDRESS_FILE, json.dumps(asdict(address)))
         announce(address)
         await server.serve([listener])
-        watch.cancel()
+        for task in tasks:
+            task.cancel()
