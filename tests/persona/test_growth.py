@@ -147,6 +147,15 @@ def test_the_credibility_gate_has_the_known_values():
     assert [is_credible(*counts) for counts in ((3, 0), (2, 0), (3, 1), (9, 1))] == [True, False, False, True]
 
 
+def test_an_entry_is_hidden_with_its_message_and_comes_back_with_it(mind, call):
+    (message,) = tell(mind, "That was too wordy.", session="s")
+    entry = grow(call, "correction", quote="too wordy")[9:21]
+    assert entry in {item.id for item in mind.forget(message).memories}
+    assert "too wordy" not in stable(mind)
+    mind.unforget(message)
+    assert "too wordy" in stable(mind)
+
+
 def test_an_erase_after_a_forget_reaches_the_entry_in_an_open_sessions_text(mind, call, home):
     (message,) = tell(mind, "That was too wordy about plum-7731.", session="s")
     grow(call, "correction", quote="too wordy")

@@ -33,7 +33,7 @@ class Index:
         """The keys of those that are no longer current."""
         self.sessions: dict[tuple[int | None, str | None], int] = {}
         self.speakers = Speakers()
-        self.verdicts: list[Judged] = []
+        self.verdicts: dict[int, Judged] = {}
         self.asides: dict[str, list[int]] = {"diary": [], "insight": []}
         self.active_count = 0
         self.unencoded_count = 0

@@ -79,7 +79,7 @@ class Shelf:
                 index.apply(rows)
                 special = [row.key for row in rows if row[feed.KIND] in SPECIAL_KINDS]
                 _hold(connection, index, special)
-            index.verdicts += verdicts.between(connection, view, index.revision, revision)
+            verdicts.catch_up(connection, view, index.verdicts, index.revision, revision)
         index.postings.seal()
         index.revision = revision
 

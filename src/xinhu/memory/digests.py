@@ -72,6 +72,11 @@ def resting_on(connection: Connection, keys: Iterable[int]) -> list[Record]:
     return list(found.values())
 
 
+def irreplaceable(connection: Connection, keys: Iterable[int]) -> set[int]:
+    """The persona's entries on these memories that sleep could not make again, so that a forget may only hide them."""
+    return {item.key for item in resting_on(connection, keys) if item.kind == "growth" and item.author != "sleep"}
+
+
 def unmake(connection: Connection, mind: int, keys: Iterable[int], *, even_forgotten: bool = False) -> None:
     """Destroy the digests that rest on these memories, and have sleep come back to their other sources."""
     going = sorted(item.key for item in resting_on(connection, keys) if even_forgotten or item.state == "active")

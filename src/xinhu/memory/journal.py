@@ -27,6 +27,8 @@ class LastSession:
     at: datetime
     lines: list[str]
     quoted: list[int]
+    ids: list[str]
+    """For each line, the first memory that it quotes."""
 
 
 def last_session(connection: Connection, index: Index, view: View, own: str, now: datetime) -> LastSession | None:
@@ -47,7 +49,7 @@ def last_session(connection: Connection, index: Index, view: View, own: str, now
     told = [(item.text, [item]) for item in summaries] + [(item.text, item.quoted) for item in accounts]
     told = told[-_EPISODES_TOLD:]
     keys = [item.key for _, quoted in told for item in quoted]
-    return LastSession(at, [text for text, _ in told], keys) if told else None
+    return LastSession(at, [text for text, _ in told], keys, [quoted[0].id for _, quoted in told]) if told else None
 
 
 def _last_session_name(index: Index, view: View, own: str, now: int) -> str | None:
@@ -64,14 +66,16 @@ def _last_session_name(index: Index, view: View, own: str, now: int) -> str | No
 
 
 def log(connection: Connection, index: Index, view: View, during: ColumnElement[bool], now: datetime) -> list[str]:
-    """A line for each episode, the oldest first."""
+    """A line for each episode, the oldest first, with the id of the first message that it quotes."""
     messages = records.newest(connection, view.covers(), records.IS_MESSAGE, records.IS_ACTIVE, during, limit=5000)[
         ::-1
     ]
     sessions = dict.fromkeys(item.session for item in messages)
     runs = (run for name in sessions for run in episodes.split(index, [m for m in messages if m.session == name]))
-    told = sorted((run[0].at, run[0].moment, account.text) for run in runs if (account := episodes.account_of(run)))
-    return [f"{moment.astimezone(now.tzinfo):%Y-%m-%d %H:%M} {text}" for _, moment, text in told]
+    told = sorted(
+        (run[0].moment, account.quoted[0].id, account.text) for run in runs if (account := episodes.account_of(run))
+    )
+    return [f"{moment.astimezone(now.tzinfo):%Y-%m-%d %H:%M} [{id}] {text}" for moment, id, text in told]
 
 
 def journey(connection: Connection, view: View, during: ColumnElement[bool], language: Language) -> list[str]:

@@ -29,7 +29,9 @@ def forget(database: Database, view: View, memory_id: str, *, preview: bool) -> 
         exposed = _reach(record).covers() & memories.c.session.in_(original.sessions)
         keys = {record.key}
         if not record.is_digest:
-            keys = _family(connection, original) | find_echoes(connection, original, exposed)
+            keys = _family(connection, original)
+            keys |= find_echoes(connection, original, exposed) if original.sessions else set()
+        keys |= digests.irreplaceable(connection, keys)
         going = [item for item in _with_first(connection, record, keys) if item.state == "active"]
     if record.state == "pending":
         raise InputError("That memory still waits for review, so it is in no recall. Approve it, or erase it.")
@@ -40,6 +42,7 @@ def forget(database: Database, view: View, memory_id: str, *, preview: bool) -> 
 
 
 def _hide(connection: Connection, first: Record, keys: Sequence[int]) -> list[Record]:
+    keys = sorted({*keys, *digests.irreplaceable(connection, keys)})
     # Looked up again under the lock, or an erase in between would be turned back into a forget.
     active = [item for item in records.by_keys(connection, keys).values() if item.state == "active"]
     hidden = [item.key for item in active]

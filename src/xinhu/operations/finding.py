@@ -9,7 +9,6 @@ from xinhu.errors import InputError
 from xinhu.operations import ripples
 from xinhu.operations.memories import Memories, MemoryId
 from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.operations.verdicts import given_on
 from xinhu.values import Author, Hit, JournalKind, Kind, Language, Memory, Recall, Strength, Verdict
 
 if TYPE_CHECKING:
@@ -120,7 +119,7 @@ def trace(call: Call, id: MemoryId, language: Annotated[Language, "Of the reason
     """Show where a memory came from, what came of it, and how it has been used."""
     from xinhu.memory.strength import strength_of
     from xinhu.operations.dashboard.curves import curve_of
-    from xinhu.store import history, links, records, sessions
+    from xinhu.store import history, links, records, sessions, verdicts
     from xinhu.store.tables import memories, to_microseconds
 
     memory, view, now = show(call, id), call.view(), to_microseconds(call.mind.now())
@@ -142,7 +141,7 @@ def trace(call: Call, id: MemoryId, language: Annotated[Language, "Of the reason
             for keys in related
         )
         shown, events = sessions.times_shown(connection, key), history.of(connection, memory.id)
-        judged = [row.verdict for row in given_on(connection, key)]
+        judged = list(verdicts.given_on(connection, key).values())
     zone = call.mind.now().tzinfo
     origin = (
         f"at {memory.session}#{memory.ref}" if memory.ref else "in sleep" if memory.author == "sleep" else "on request"

@@ -93,7 +93,11 @@ def journal(
             lines = journals.journey(connection, place.view, stored_during(period or "this month", now), language)
         else:
             last = journals.last_session(connection, index, place.view, call.session or "", now)
-            lines = [f"{last.at:%Y-%m-%d} {line}" for line in last.lines] if last else []
+            lines = (
+                [f"{last.at:%Y-%m-%d} [{id}] {line}" for id, line in zip(last.ids, last.lines, strict=True)]
+                if last
+                else []
+            )
     return Pages(lines, "\n".join(lines) or "Nothing.")
 
 

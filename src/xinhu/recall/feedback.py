@@ -43,7 +43,7 @@ def lessons(index: Index, query: str) -> dict[int, bool]:
     asked = _likeness_terms(query)
     judged = {
         verdict.memory_key: verdict.right
-        for verdict in index.verdicts
+        for verdict in index.verdicts.values()
         if (shared := len(asked & verdict.terms)) and shared >= _ALIKE * (len(asked) + len(verdict.terms) - shared)
     }
     slots = index.slots_of(list(judged)).tolist()
