@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from tests.support import USUAL_TOOLS, rules, said, texts
+from xinhu import Mind
 from xinhu.operations import Call, finding, memories, places, prospects, sessions, slash, verdicts
 from xinhu.operations.tools import call_tool
 
@@ -141,12 +142,14 @@ def test_a_model_lists_by_kind_finds_what_has_sunk_and_can_undo_done(words_only,
         tool(call, "memory_revise", action="internalised", id=rule.id)
 
 
-def test_feedback_is_taken_back_one_verdict_at_a_time(words_only, call, mind):
+def test_feedback_is_taken_back_one_verdict_at_a_time(words_only, call, mind, home, workspace, request):
+    other = Mind(home, workspace=workspace)
+    request.addfinalizer(other.close)
     best = mind.remember("The staging port is 6543", title="Port")
     mind.remember("The staging server is slow")
 
     def firsts():
-        return {mind.recall("staging port", all_workspaces=everywhere).hits[0].id for everywhere in (False, True)}
+        return {other.recall("staging port", all_workspaces=everywhere).hits[0].id for everywhere in (False, True)}
 
     for verdict in ("hit", "wrong"):
         finding.feedback(call, "staging port", verdict, "Port")

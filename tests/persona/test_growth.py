@@ -152,7 +152,7 @@ def test_an_entry_is_hidden_with_its_message_and_comes_back_with_it(mind, call):
     entry = grow(call, "correction", quote="too wordy")[9:21]
     assert entry in {item.id for item in mind.forget(message).memories}
     assert "too wordy" not in stable(mind)
-    mind.unforget(message)
+    mind.restore(message)
     assert "too wordy" in stable(mind)
 
 

@@ -14,7 +14,7 @@ from xinhu.language.terms import hash_terms, terms_of
 from xinhu.language.traits import traits_of
 
 # Raise this whenever `read` would give another result: stored readings of a lower version are made again.
-READER_VERSION = 1
+READER_VERSION = 2
 WORD = np.dtype("<u4")
 SPAN_FIELDS = 3
 _DATED_CHARS = 20_000

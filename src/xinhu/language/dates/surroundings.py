@@ -25,7 +25,7 @@ def tense_around(text: str, start: int, end: int) -> int:
     """-1 in a clause about the past, 1 in one about the future, 0 if it shows neither or both."""
     before = _CLAUSE_END.split(text[max(start - _CLAUSE_REACH, 0) : start])[-1]
     after = _CLAUSE_END.split(text[end : end + _CLAUSE_REACH], maxsplit=1)[0]
-    clause = f"{before} {after}"
+    clause = f"{before}\n{after}"
     return shows("future_tense", clause) - shows("past_tense", clause)
 
 

@@ -108,7 +108,9 @@ def _sections(lists: dict[str, list[Json]]) -> Parts:
 
 def _review(result: Json) -> Parts:
     lists = {
-        "Written by a model or imported, and not in force (`xinhu approve ID`)": result["pending"],
+        "Written by a model or imported, and not in force (`xinhu approve ID`, or `xinhu reject ID`)": result[
+            "pending"
+        ],
         "In conflict (`xinhu supersede OLD --by NEW`, or `xinhu confirm OLD` if both hold)": [
             item for conflict in result["conflicts"] for item in conflict.values() if item
         ],
