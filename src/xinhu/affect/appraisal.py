@@ -1,5 +1,6 @@
 """From what happened to how it bears on the mind, and from that to one of fifteen emotions."""
 
+import math
 from dataclasses import astuple, dataclass, replace
 
 from xinhu.language.sentiment import Sentiment
@@ -43,14 +44,18 @@ _PROTOTYPES: dict[Emotion, tuple[float, float, Bearing]] = {
 _FAINT = 0.2
 
 
+def _point_of(bearing: Bearing) -> list[float]:
+    return [
+        math.sqrt(weight) * getattr(bearing, name) for weight, name in zip(_WEIGHTS, Bearing.__slots__, strict=True)
+    ]
+
+
+_POINTS = {name: _point_of(prototype) for name, (_, _, prototype) in _PROTOTYPES.items()}
+
+
 def emotion_of(bearing: Bearing) -> Emotion:
-    values = [getattr(bearing, name) for name in Bearing.__slots__]
-    return min(
-        _TABLE, key=lambda name: sum(w * (a - b) ** 2 for w, a, b in zip(_WEIGHTS, values, _TABLE[name], strict=True))
-    )
-
-
-_TABLE = {name: astuple(prototype) for name, (_, _, prototype) in _PROTOTYPES.items()}
+    point = _point_of(bearing)
+    return min(_POINTS, key=lambda name: math.dist(point, _POINTS[name]))
 
 
 def arousal_of(bearing: Bearing) -> float:

@@ -27,10 +27,14 @@ _HOP_LOSS = 0.75
 def probe(text: str, index: Index, cues: Cues) -> str:
     """The most distinctive words of a near miss that the query lacks: something to ask again with."""
     spaced = "".join(" " if not letter.isascii() and is_stop_word(letter) else letter for letter in fold(text))
-    rarity: dict[str, float] = {}
-    for word in dict.fromkeys(_WORD.findall(spaced)):
-        if len(hashes := _unasked(terms_of(word), cues)):
-            rarity[word[:_LONGEST_WORD]] = index.postings.frequency(hashes).min() + 1 / len(word)
+    unasked = {word: _unasked(word, cues) for word in dict.fromkeys(_WORD.findall(spaced))}
+    hashes = list(set().union(*unasked.values()))
+    frequency = dict(zip(hashes, index.postings.frequency(np.array(hashes, np.uint32)).tolist(), strict=True))
+    rarity = {
+        word[:_LONGEST_WORD]: min(frequency[term] for term in terms) + 1 / len(word)
+        for word, terms in unasked.items()
+        if terms
+    }
     best = sorted(rarity, key=rarity.__getitem__)[:_PROBE_WORDS]
     return " ".join(word for word in rarity if word in best)
 
@@ -53,7 +57,7 @@ def _by_dream(connection: Connection, origin: Ranked, index: Index, eligible: El
 
 def _by_rare_words(origin: Ranked, text: str, index: Index, cues: Cues, eligible: Eligible) -> Ranked | None:
     """The memory, from another session, that shares rare words with a hit and is nearest to the query."""
-    hashes = _unasked(terms_of(text), cues)
+    hashes = np.array(sorted(_unasked(text, cues)), np.uint32)
     hashes = hashes[index.postings.frequency(hashes) <= _RARE]
     matches = index.postings.match(hashes, _RARE * len(hashes))
     owners = index.owner.values[matches.passage]
@@ -72,5 +76,5 @@ def _by_rare_words(origin: Ranked, text: str, index: Index, cues: Cues, eligible
     return Ranked(int(index.key.values[slot]), slot, passage, sum(why.values()), origin.confidence * _HOP_LOSS, why)
 
 
-def _unasked(terms: list[str], cues: Cues) -> np.ndarray:
-    return np.setdiff1d(np.array(hash_terms(term for term in terms if len(term) > 1), np.uint32), cues.terms.hashes)
+def _unasked(text: str, cues: Cues) -> set[int]:
+    return set(hash_terms(term for term in terms_of(text) if len(term) > 1)).difference(cues.terms.hashes.tolist())
