@@ -83,6 +83,11 @@ def test_a_value_that_xinhu_does_not_write_is_named_and_a_restore_mends_it(backu
     assert (texts(run(recall)), run(failed)) == ([OVEN], [])
 
 
+def test_a_damaged_note_of_progress_only_has_its_work_done_again(backup, home, run):
+    run_sql(home, "INSERT INTO marks SELECT 'sedimented ' || key, 'garbage' FROM minds")
+    assert run(lambda call: call.mind.sleep()).degraded == []
+
+
 def test_doctor_finds_a_row_that_was_deleted_by_hand(backup, home, run):
     run_sql(home, "DELETE FROM memories")
     assert "feelings.memory_key names a row that is not there" in run(failed)[0].detail

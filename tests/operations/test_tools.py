@@ -152,13 +152,13 @@ def test_feedback_is_taken_back_one_verdict_at_a_time(words_only, call, mind, ho
         return {other.recall("staging port", all_workspaces=everywhere).hits[0].id for everywhere in (False, True)}
 
     for verdict in ("hit", "wrong"):
-        finding.feedback(call, "staging port", verdict, "Port")
+        verdicts.feedback(call, "staging port", verdict, "Port")
     assert best.id not in firsts()
     verdicts.unfeedback(call, best.id)
     assert (firsts(), finding.trace(call, best.id).verdicts) == ({best.id}, ["hit"])
     verdicts.unfeedback(call, best.id)
     assert "feedback" not in mind.recall("staging port").hits[0].why
-    assert finding.score(call).verdicts == 0
+    assert verdicts.score(call).verdicts == 0
     with pytest.raises(ValueError, match="no feedback"):
         verdicts.unfeedback(call, best.id)
 

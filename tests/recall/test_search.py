@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.support import START, said, texts
 from xinhu.index import vectors
 from xinhu.language.encoding.encoder import quantise
-from xinhu.operations import Call, finding
+from xinhu.operations import Call, finding, verdicts
 from xinhu.operations.tools import call_tool
 from xinhu.recall.confidence import measures
 from xinhu.recall.network import fitted
@@ -156,16 +156,16 @@ def test_a_trace_leads_from_a_models_fact_to_the_message(call, mind):
 
 def test_a_verdict_changes_like_queries_only_and_counts_toward_the_users_own_figure(call, mind):
     first, *_, last = mind.recall("printer toner").hits
-    finding.feedback(call, "printer toner", "wrong", first.id)
-    finding.feedback(call, "printer toner", "miss", last.id)
+    verdicts.feedback(call, "printer toner", "wrong", first.id)
+    verdicts.feedback(call, "printer toner", "miss", last.id)
     hits = mind.recall("the printer's toner").hits
     assert (hits[0].id, hits[-1].id, hits[-1].confidence) == (last.id, first.id, 0)
     assert finding.why(call, "printer toner", last.id).hit.why["feedback"] > 0
     assert mind.recall("Is anything out of toner at the office today?").hits[0].id == first.id
-    assert finding.score(call).recall_at == {}
+    assert verdicts.score(call).recall_at == {}
     for _ in range(9):
-        finding.feedback(call, "gutters", "hit", mind.recall("gutters").hits[0].id)
-    assert finding.score(call).recall_at[1] == 0.9
+        verdicts.feedback(call, "gutters", "hit", mind.recall("gutters").hits[0].id)
+    assert verdicts.score(call).recall_at[1] == 0.9
 
 
 def test_quality_is_switched_live(call, mind):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import START, said, texts
 from xinhu import Mind
-from xinhu.operations import Call, finding
+from xinhu.operations import Call, finding, verdicts
 
 # START is Wednesday 6 January 2027.
 
@@ -62,9 +62,9 @@ def test_verdicts_hold_for_a_period_too(mind):
     first, second = mind.observe([days_ago(1, "We fixed the CSV export and its tests"), days_ago(1, "Lunch")])
     call = Call(lambda: mind.engine)
     call.mind = mind
-    finding.feedback(call, "yesterday", "miss", second)
+    verdicts.feedback(call, "yesterday", "miss", second)
     assert [hit.id for hit in mind.recall("yesterday").hits] == [second, first]
-    finding.feedback(call, "yesterday", "wrong", second)
+    verdicts.feedback(call, "yesterday", "wrong", second)
     assert [hit.id for hit in mind.recall("yesterday").hits] == [first]
     assert finding.count(call, period="2027").total == 2
     with pytest.raises(ValueError, match="two ends"):

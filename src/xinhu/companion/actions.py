@@ -58,4 +58,4 @@ def learn(database: Database, action: Action, *, answered: bool) -> None:
 
 
 def _learnt(connection: Connection) -> dict[str, Action]:
-    return {fields["id"]: Action(**fields) for fields in json.loads(marks.get(connection, _MARK) or "[]")}
+    return marks.parsed(connection, _MARK, lambda text: {each["id"]: Action(**each) for each in json.loads(text)}, {})

@@ -116,7 +116,7 @@ def _thought(connection: Connection, seed: Record, now: datetime) -> Digest:
 
 def _next_cause(connection: Connection, mind: int, settings: HeartbeatSettings, now: datetime) -> Record | None:
     moment = to_microseconds(now)
-    if abs(moment - int(marks.get(connection, _mark(mind)) or 0)) < settings.cooldown_minutes * MINUTE:
+    if abs(moment - marks.parsed(connection, _mark(mind), int, 0)) < settings.cooldown_minutes * MINUTE:
         return None
     own = memories.c.mind_key == mind, records.IS_CURRENT
     waiting = records.newest(

@@ -1,4 +1,4 @@
-"""Finding memories, explaining what was found, and judging it."""
+"""Finding memories, and explaining what was found."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 from xinhu.errors import InputError
 from xinhu.operations import ripples
 from xinhu.operations.memories import Memories, MemoryId
-from xinhu.operations.registry import PERSON, Call, Done, operation
-from xinhu.values import Author, Hit, JournalKind, Kind, Language, Memory, Recall, Strength, Verdict
+from xinhu.operations.registry import PERSON, Call, operation
+from xinhu.values import Hit, JournalKind, Kind, Language, Memory, Recall, Strength, Verdict
 
 if TYPE_CHECKING:
     from sqlalchemy import ColumnElement
@@ -23,7 +23,6 @@ AllWorkspaces = Annotated[bool, "In every workspace of this mind."]
 _LONGEST_LIST = 10_000
 _DEEPEST_RANK = 100
 _LONGEST_TRACE = 30
-_FEWEST_VERDICTS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +59,6 @@ class Trace:
 class Explanation:
     rank: int | None
     hit: Hit | None
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Score:
-    verdicts: int
-    recall_at: dict[int, float]
     text: str
 
 
@@ -222,52 +214,6 @@ def why(call: Call, query: Query, id: MemoryId) -> Explanation:
         if hit.id == memory.id or (memory.ref and (hit.session, hit.ref) == (memory.session, memory.ref)):
             return Explanation(rank, hit, f"Rank {rank}, score {hit.score:.2f}, {hit.confidence:.0%} sure.")
     return Explanation(None, None, f"It is not among the first {_DEEPEST_RANK} for this query.")
-
-
-@operation(PERSON, positional=("id",))
-def feedback(
-    call: Call,
-    query: Annotated[str, "The query that was asked."],
-    verdict: Annotated[Verdict, "hit: the memory was right. miss: it should have been found. wrong: it should not."],
-    id: Annotated[str | None, "The memory. A miss may leave it out."] = None,
-) -> Done:
-    """Judge a recall. Like queries then put that memory first, or last."""
-    return judge(call, query, verdict, id, "human")
-
-
-def judge(call: Call, query: str, verdict: Verdict, id: str | None, author: Author) -> Done:
-    from xinhu.recall.feedback import record_verdict
-
-    if not query.strip():
-        raise InputError("Give the query that was asked.")
-    if id is None and verdict != "miss":
-        raise InputError(f"Give the id of the memory that was {'right' if verdict == 'hit' else 'wrong'}.")
-    id = show(call, id).id if id else None
-    rank = why(call, query, id).rank if id else None
-    place = call.mind.place(call.session, create=True)
-    record_verdict(call.engine.database, place.view, query, verdict, id, rank, author, call.mind.now())
-    return Done(
-        "Noted." if id is None else f"Noted: like queries will put it {'last' if verdict == 'wrong' else 'first'}."
-    )
-
-
-@operation(PERSON)
-def score(call: Call) -> Score:
-    """Show how well recall has done by your own verdicts."""
-    from xinhu.store import verdicts
-
-    mind = call.mind.place(call.session).view.mind
-    with call.engine.database.read() as connection:
-        ranks = verdicts.ranks(connection, mind)
-    if len(ranks) < _FEWEST_VERDICTS:
-        return Score(
-            len(ranks),
-            {},
-            f"{len(ranks)} hits and misses so far; a figure needs {_FEWEST_VERDICTS}. See `xinhu feedback`.",
-        )
-    shares = {k: sum(rank is not None and rank <= k for rank in ranks) / len(ranks) for k in (1, 3, 10)}
-    figures = ", ".join(f"recall@{k} {share:.0%}" for k, share in shares.items())
-    return Score(len(ranks), shares, f"Over {len(ranks)} verdicts: {figures}.")
 
 
 def checked_limit(limit: int) -> int:

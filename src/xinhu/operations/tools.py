@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from xinhu.errors import InputError
-from xinhu.operations import finding, prospects, revising
+from xinhu.operations import finding, prospects, revising, verdicts
 from xinhu.operations.registry import HOST, MCP, MODEL, OPERATIONS, Call, Done, Operation, operation
 from xinhu.values import Details, Hit, Kind, Memory, Mode, Recall, Scope, Verdict, WrittenKind
 
@@ -112,7 +112,7 @@ def memory_recall(
             visible = [item for item in (traced.memory, *traced.sources, *traced.derived) if item.state == "active"]
             return Done(f"{traced.history}\n{quoted(call, visible)}")
         case "hit" | "miss" | "wrong":
-            return Done(finding.judge(call, query, mode, id or None, "model").text)
+            return Done(verdicts.judge(call, query, mode, id or None, "model").text)
     found = _recall_in_view(call, query, k, mode)
     doubt = "None of these is a sure match." if found.hits else "Nothing is remembered about this."
     probe = found.probe and f"Something is close. Try again with: {found.probe}"

@@ -39,7 +39,7 @@ _PATTERNS: dict[str, tuple[Category, Test, float]] = {
 
 
 def is_due(connection: Connection, mind: int) -> bool:
-    last = int(marks.get(connection, _mark(mind)) or 0)
+    last = marks.parsed(connection, _mark(mind), int, 0)
     turns = select(func.count()).where(
         trace_table.c.key > last, trace_table.c.mind_key + 0 == mind, trace_table.c.source == "human"
     )

@@ -41,13 +41,13 @@ def expect(column: Column[Any], shape: type) -> None:
     _SHAPES[str(column)] = shape
 
 
-def fits(column: Column[Any], values: Sequence[Any]) -> bool:
+def fits(column: Column[Any], values: Sequence[Any], read: Callable[[Any], object] | None = None) -> bool:
     given = [value for value in values if value is not None]
     kind = None if isinstance(column.type, JSON) else column.type.python_type
     if not set(map(type, given)) <= _TYPES.get(kind, {kind}):
         return False
     try:
-        if read := _READERS.get(column.name):
+        if read := read or _READERS.get(column.name):
             for value in set(given):
                 read(value)
         if shape := _SHAPES.get(str(column)):

@@ -1,37 +1,28 @@
 """Rows from a database into an archive, and from an archive into a scratch database."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import JSON, Column, Connection, LargeBinary, MetaData, Select, Table, insert, or_, select, union
 from sqlalchemy.exc import OperationalError, StatementError
 
 from xinhu.memory.places import mind_name
 from xinhu.paths import write_private
-from xinhu.store import marks, tables
+from xinhu.store import marks, soundness, tables
 from xinhu.store.feed import AnyRow
 from xinhu.store.sqlite import scratch
 from xinhu.transfer import archive
 from xinhu.transfer.archive import Manifest, Reader, Writer
-from xinhu.values import Details
 
 Query = Select[*tuple[Any, ...]]
 Queries = dict[Table, Query]
 _ROWS_PER_CHUNK = 1000
-_TYPES: dict[type | None, set[type | None]] = {None: {dict, list}, float: {float, int}, bool: {bool, int}}
-# What a column's values must get through, by its name in any table or in one.
-_READERS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("at", "used_at", "superseded_at", "settled_at"), tables.to_datetime),
-    **dict.fromkeys(("minds.name", "mind"), mind_name),
-    "utc_offset": lambda seconds: tables.to_datetime(0, seconds),
-    "memories.details": TypeAdapter(Details).validate_python,
-}
+_NAMING_A_MIND = "minds.name", "workspaces.mind", "session_choices.mind"
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,16 +148,7 @@ def _load(reader: Reader, connection: Connection) -> None:
 
 
 def _checked(column: Column[Any], values: list[Any]) -> list[Any]:
-    """SQLite takes any value into any column, and the home would stumble over it from then on."""
-    given = [value for value in values if value is not None]
-    kind = None if isinstance(column.type, JSON) else column.type.python_type
-    allowed = _TYPES.get(kind, {kind})
-    try:
-        if not set(map(type, given)) <= allowed:
-            raise TypeError
-        if read := _READERS.get(column.name) or _READERS.get(str(column)):
-            for value in given:
-                read(value)
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-        raise ValueError(f"{column} holds a value that Xinhu does not write") from error
+    """The home would stumble over a wrong value from then on."""
+    if not soundness.fits(column, values, mind_name if str(column) in _NAMING_A_MIND else None):
+        raise ValueError(f"{column} holds a value that Xinhu does not write")
     return values

@@ -135,7 +135,7 @@ def _mark(file: Path) -> str:
 
 def _seen(database: Database, file: Path) -> _Seen:
     with database.read() as connection:
-        return _Seen(**json.loads(marks.get(connection, _mark(file)) or "{}"))
+        return marks.parsed(connection, _mark(file), lambda text: _Seen(**json.loads(text)), _Seen())
 
 
 def _checksum(note: Note) -> int:
