@@ -7,6 +7,9 @@ from pathlib import Path
 
 StrPath = str | os.PathLike[str]
 ADDRESS_FILE = "service.json"
+MIRROR, BACKUPS, CONTINUITY = "mirror", "backups", "continuity"
+# An empty file that tells the backups that a home has made from those that were brought to a new one.
+BACKED_UP_FILE = "backed-up"
 
 
 def find_home(home: StrPath | None = None) -> Path:

@@ -1,5 +1,7 @@
 """Files that are no longer as Xinhu wrote them."""
 
+import re
+import shutil
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -11,7 +13,8 @@ from xinhu import Mind, XinhuError
 from xinhu.engine import Engine
 from xinhu.language.encoding.cache import CachedModel
 from xinhu.language.encoding.files import pinned_files
-from xinhu.operations import Call, doctor, keeping
+from xinhu.operations import Call, doctor, finding, keeping
+from xinhu.operations.importing import import_
 from xinhu.settings import EncoderSettings
 
 pytestmark = pytest.mark.database("sqlite")
@@ -47,7 +50,6 @@ def backup(words_only, run):
 @pytest.mark.parametrize(
     "spoil",
     [
-        pytest.param(lambda whole: b"", id="emptied"),
         pytest.param(lambda whole: whole[: len(whole) // 2], id="cut short"),
         pytest.param(lambda whole: whole.replace(b"oven is", b"oven\xffis"), id="a byte of a text"),
         pytest.param(lambda whole: whole.replace(b'"mood":', b'"mood";'), id="a byte of a value"),
@@ -140,3 +142,64 @@ def test_a_damaged_model_leaves_recall_by_words_and_says_how_to_get_another(home
     assert texts(found) == [OVEN]
     for sentence in (found.degraded[0], run(failed)[0].advice):
         assert "is damaged or incomplete: run `xinhu model fetch`" in sentence
+
+
+def current(call, name=None, workspace=None):
+    there = Call(lambda: call.engine, name, str(workspace or call.workspace))
+    return sorted(item.text for item in finding.list_(there).memories)
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_bytes(b"")], ids=["missing", "emptied"])
+def test_a_lost_database_is_refused_with_the_mirror_kept_and_a_restore_mends_it(backup, home, run, lose):
+    run(lambda call: call.mind.remember("Never push to main", "rule"))
+    lose(home / "xinhu.db")
+    assert re.search("`xinhu restore`.* start afresh", run(failed)[0].advice)
+    assert list(home.glob("mirror/*/*/rules/Never-push*"))
+    assert "xinhu import" in run(keeping.restore, backup).text
+    assert (texts(run(recall)), run(failed)) == ([OVEN], [])
+
+
+def test_a_backup_is_a_sign_of_loss_only_in_the_home_that_made_it(backup, home, run, tmp_path):
+    (home / "xinhu.db").unlink()
+    with pytest.raises(XinhuError, match="is missing"):
+        run(recall)
+    shutil.move(home / "backups", tmp_path / "new" / "backups")
+    Engine(tmp_path / "new").close()
+    assert texts(run(recall)) == []
+
+
+def test_what_is_newer_than_the_backup_comes_back_from_the_mirror_that_a_restore_set_aside(backup, home, run, tmp_path):
+    def before(call):
+        call.mind.forget(call.mind.remember("The till is blue").id)
+        Mind(call.engine, workspace=tmp_path / "farm").remember("Hens lay at dawn")
+        return call.mind.remember("Old fact").id, call.mind.remember("We open at nine").id
+
+    def after(call):
+        call.mind.remember("Never push to main", "rule")
+        call.mind.revise(hours, "correct", "We open at ten")
+        Mind(call.engine, workspace=tmp_path / "farm").remember("Goats eat at noon")
+        Mind(call.engine, "muse", call.workspace).remember("Rhyme less")
+        call.mind.sleep()
+
+    old, hours = run(before)
+    backup = Path(run(keeping.backup).path)
+    run(after)
+    (home / "xinhu.db").write_bytes((home / "xinhu.db").read_bytes()[:20000])
+    said = run(keeping.restore, backup).text
+    (aside,) = home.glob("backups/mirror-*")
+    assert str(aside) in said
+    assert str(aside) in " ".join(run(lambda call: call.mind.forget(old, erase=True)).unreached)
+    first, second = run(import_, aside), run(import_, aside)
+    assert (first.added, first.updated, first.skipped, second.added, second.updated) == (3, 1, [], 0, 0)
+    assert run(current) == ["Never push to main", OVEN, "We open at nine", "We open at ten"]
+    assert run(current, None, tmp_path / "farm") == ["Goats eat at noon", "Hens lay at dawn"]
+    assert run(current, "muse") == ["Rhyme less"]
+
+
+def test_the_mirror_of_another_database_is_set_aside_and_not_emptied(words_only, home, run, tmp_path):
+    run(lambda call: call.mind.remember(OVEN))
+    Engine(tmp_path / "new").close()
+    (tmp_path / "new" / "xinhu.db").replace(home / "xinhu.db")
+    assert texts(run(recall)) == []
+    run(import_, *home.glob("backups/mirror-*"))
+    assert texts(run(recall)) == [OVEN]

@@ -13,6 +13,7 @@ from xinhu.values import Backup
 
 if TYPE_CHECKING:
     from xinhu.engine import Engine
+    from xinhu.transfer.restoring import Remains
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class BackupList:
 
 @dataclass(frozen=True, slots=True)
 class Restored:
-    """`kept` is the copy of what was replaced."""
+    """`kept` is the copy of what was replaced, if anything was left of that."""
 
     memories: int
     kept: str
@@ -119,27 +120,30 @@ def restore(call: Call, path: Annotated[Path, "A backup, of this home or another
         pass
     home = engine.home if engine else find_home()
     if service.is_running(home):
-        raise InputError("The database is damaged. Close the hosts, run `xinhu stop`, and then `xinhu restore`.")
+        raise InputError("The database is damaged or lost. Close the hosts, run `xinhu stop`, then `xinhu restore`.")
     if engine:
         engine.database.close()
-    damaged = restoring.make_way(home, whole(path), _now())
+    remains = restoring.make_way(home, whole(path), _now())
     with closing(Engine(home)) as fresh:
-        return _restore(fresh, whole(path), damaged)
+        return _restore(fresh, whole(path), remains)
 
 
-def _restore(engine: "Engine", path: Path, damaged: Path | None = None) -> Restored:
+def _restore(engine: "Engine", path: Path, remains: "Remains | None" = None) -> Restored:
+    from xinhu.operations.importing.job import command_for
     from xinhu.transfer import restoring
 
     engine.tend_mirror()
     outcome = restoring.restore(engine.keeper.backups, path, _now())
     engine.tend_mirror()
     engine.wake()
-    if damaged:
+    if remains:
         outcome.kept.unlink()
-    kept = str(damaged or outcome.kept)
-    text = (
-        f"Restored {outcome.memories:,} memories as of {outcome.at:%Y-%m-%d %H:%M}. What was there is kept in {kept}."
-    )
+    kept = str((remains.database or remains.mirror or "") if remains else outcome.kept)
+    text = f"Restored {outcome.memories:,} memories as of {outcome.at:%Y-%m-%d %H:%M}."
+    if kept:
+        text += f" What was there is kept in {kept}."
+    if remains and remains.mirror:
+        text += f" The old mirror may have newer memories. This brings them back: {command_for(remains.mirror)}"
     return Restored(outcome.memories, kept, text, outcome.problems)
 
 

@@ -14,12 +14,17 @@ from sqlalchemy import URL, Connection, create_engine, event, select
 from sqlalchemy.exc import OperationalError
 
 from xinhu.errors import CHECK, StoreError
+from xinhu.paths import BACKED_UP_FILE, BACKUPS, CONTINUITY, MIRROR
 from xinhu.store.backend import WAIT_SECONDS, DamagedError
 from xinhu.store.tables import metadata
 
 FILE = "xinhu.db"
 _READER_WAIT_MILLISECONDS = 250
 _DAMAGED = "The file is damaged. `xinhu restore` puts back a backup; they are in the home's `backups` folder."
+_LOST = (
+    "Put the file back, or have `xinhu restore` put back a backup from `xinhu backups`. To start afresh on purpose, "
+    f"move the folders `{MIRROR}`, `{BACKUPS}` and `{CONTINUITY}` out of the home; `xinhu import` can read the mirror."
+)
 _ADVICE = {
     sqlite3.SQLITE_FULL: "The disk is full. Free some space and try again; nothing stored earlier is lost.",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
@@ -48,12 +53,13 @@ class Sqlite:
 
     def prepare(self) -> None:
         with self._locked():
+            # SQLite would begin a new database, and the loss would go unnoticed until the backups were empty too.
+            if not (self._path.exists() and self._path.stat().st_size) and _has_had_memories(self._path.parent):
+                loss = "empty" if self._path.exists() else "missing"
+                raise DamagedError(f"{self.name} is {loss}, but this home has had memories. {_LOST}")
             # Opening an existing file would drop the POSIX locks that this process holds on it.
             if not self._path.exists():
                 self._path.touch(mode=0o600)
-            # SQLite would take it for a new database, and the loss would go unnoticed until the backups were empty too.
-            elif not self._path.stat().st_size and any(self._path.parent.glob("backups/*.zip")):
-                raise self._damaged("it is empty")
             with self.engine.connect() as connection:
                 # This switch ignores the busy time-out, so it needs the lock.
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
@@ -166,6 +172,13 @@ def set_aside(home: Path, target: Path) -> None:
         if (file := home / f"{FILE}{ending}").exists():
             file.replace(f"{target}{ending}")
     (home / f"{FILE}-shm").unlink(missing_ok=True)
+
+
+def _has_had_memories(home: Path) -> bool:
+    signs = [f"{MIRROR}/mind-*/*/*/*.md", f"{CONTINUITY}/mind-*"]
+    if (home / BACKED_UP_FILE).exists():
+        signs.append(f"{BACKUPS}/*.zip")
+    return any(any(home.glob(sign)) for sign in signs)
 
 
 def _empty_log(connection: Connection) -> bool:

@@ -13,7 +13,7 @@ from filelock import FileLock
 from sqlalchemy import Connection, select
 
 from xinhu.errors import InputError, StoreError, explained
-from xinhu.paths import make_private_folder
+from xinhu.paths import BACKED_UP_FILE, BACKUPS, make_private_folder
 from xinhu.settings import portable
 from xinhu.store import feed, marks, records, tables
 from xinhu.store.database import SCHEMA, Database
@@ -21,7 +21,7 @@ from xinhu.transfer import archive, dump, erasures
 from xinhu.transfer.archive import Manifest
 from xinhu.values import Backup
 
-BACKUPS, EXPORTS, DAILY, DAMAGED = "backups", "exports", "daily", "damaged-"
+EXPORTS, DAILY, DAMAGED, OLD_MIRROR = "exports", "daily", "damaged-", "mirror-"
 _WAIT_SECONDS = 120
 _NAME_CHARS = 80
 # Each daily backup is another copy of them, and an erase rewrites every one.
@@ -108,6 +108,7 @@ class Backups:
                 writer.add_files(self.home, dump.asset_files(self.home))
             for file in self.home.glob("config.toml"):
                 writer.add_file(file.name, portable(file))
+        (self.home / BACKED_UP_FILE).touch(mode=0o600)
 
     def keep_daily(self, now: datetime, days: int) -> None:
         """Make today's backup if there is none yet, and only then drop those that are too old.
@@ -144,7 +145,8 @@ class Backups:
     def out_of_reach(self) -> list[str]:
         with self.database.read() as connection:
             made = [name.removeprefix(marks.COPY) for name in copy_marks(connection)]
-        there = [*filter(os.path.exists, made), *map(str, sorted(self.folder.glob(f"{DAMAGED}*")))]
+        aside = sorted(path for start in (DAMAGED, OLD_MIRROR) for path in self.folder.glob(f"{start}*"))
+        there = [*filter(os.path.exists, made), *map(str, aside)]
         found = [f"these backups and exports: {', '.join(there)}"] if there else []
         # They may have been moved, or be on a drive that is not plugged in.
         if gone := [path for path in made if path not in there]:

@@ -74,6 +74,13 @@ def take_from_copy(connection: Connection, page: Page, now: datetime) -> bool:
     return taken.changed
 
 
+def take_as_rival(connection: Connection, record: Record, page: Page, now: datetime) -> bool:
+    """Keep a wording that the memory has never had beside it, in dispute. Whether that changed anything."""
+    if not record.is_current or record.kind == "message" or _is_known_wording(connection, record, page):
+        return False
+    return _take_change(connection, record, Edit(page, record.id, "", record.kind, None), now).changed
+
+
 def _is_known_wording(connection: Connection, record: Record, page: Page) -> bool:
     """One that the memory has had, or has been in dispute with."""
     text = page.draft(record.kind, record.workspace_key == GLOBAL).cleaned().text

@@ -197,6 +197,12 @@ def path_of(record: Record, folders: dict[int, str]) -> str:
     return f"{folder}/{group if record.state == 'active' else record.state}/{_slug_with(words, record.id)}.md"
 
 
+def workspace_of(path: PurePath, folders: dict[int, str]) -> int | None:
+    """Of a page, by the id in its first folder's name alone, since a project that moves gets another name."""
+    ending = path.parts[0].rpartition("-")[2] if len(path.parts) > 1 else None
+    return next((key for key, folder in folders.items() if folder.rpartition("-")[2] == ending), None)
+
+
 def kind_in(path: PurePath) -> Kind:
     """Of a new file that names none."""
     return "fact" if path.parent.name == "persona" else _FOLDERS.get(path.parent.name, ("fact",))[0]

@@ -25,7 +25,7 @@ from xinhu.store import directory, records
 from xinhu.store.database import SCHEMA, Database
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import NOTHING_TO_ENCODE, UNENCODED, Record
-from xinhu.store.tables import GLOBAL, memories, sessions
+from xinhu.store.tables import GLOBAL, memories, sessions, to_microseconds
 from xinhu.transfer import archive, dump, edits, exporting, markdown
 from xinhu.transfer.archive import Manifest
 from xinhu.transfer.backups import Backups
@@ -60,7 +60,10 @@ def is_page(file: Path) -> bool:
 
 
 def take_page(database: Database, view: View, file: Path, now: datetime, *, may_correct: bool) -> Counts:
-    """A page without the archive beside it brings its text, kind, details, id and time, into the present workspace."""
+    """A page without the archive beside it brings its text, kind, details, id and time.
+
+    It goes to the workspace whose folder it lies in if the home knows that one, and else to the present one.
+    """
     try:
         page = markdown.read(file)
         if page.value("kind") == markdown.DAY:
@@ -74,14 +77,37 @@ def take_page(database: Database, view: View, file: Path, now: datetime, *, may_
         if known := records.find(connection, page.value("id")):
             if known.state == "erased":
                 return Counts(erased=1)
-            is_an_edit = may_correct and known.mind_key == view.mind and edits.is_edited(page)
-            return Counts(already_there=1, updated=is_an_edit and edits.take_from_copy(connection, page, now))
+            may_change = may_correct and known.mind_key == view.mind
+            return Counts(already_there=1, updated=may_change and _take_wording(connection, known, page, now))
+        if page.value("author") == "sleep" and _has_message_at(connection, view, at):
+            return Counts(already_there=1)
+        folders = markdown.folders_of(directory.all_workspaces(connection))
+        view = View(view.mind, markdown.workspace_of(Path(*file.parts[-3:]), folders) or view.workspace)
         last, values = records.last_key(connection), dict[str, Any]()
         if re.fullmatch(r"[a-z2-7]{12}", page.value("id")):
             values["id"] = page.value("id")
         author: Author = "human" if page.value("author") in ("", "human") else "model"
         is_new = writing.put(connection, view, draft, at, author, **values).key > last
     return Counts(added=is_new, already_there=not is_new)
+
+
+def mind_of(file: Path) -> str | None:
+    """Of a page that lies as in a mirror."""
+    folders = file.parts[-4:-3]
+    return folders[0].removeprefix("mind-") if folders and re.fullmatch(r"mind-\w[\w-]*", folders[0]) else None
+
+
+def _take_wording(connection: Connection, known: Record, page: Page, now: datetime) -> bool:
+    """Other words in a page that nobody has edited are a correction that the home has missed, or has gone past."""
+    if edits.is_edited(page):
+        return edits.take_from_copy(connection, page, now)
+    return page.text != known.text and not known.is_digest and edits.take_as_rival(connection, known, page, now)
+
+
+def _has_message_at(connection: Connection, view: View, at: datetime) -> bool:
+    """Episodes and diaries bear the time of one of their messages, from which sleep makes them again."""
+    said = memories.c.mind_key == view.mind, records.IS_MESSAGE, memories.c.at == to_microseconds(at)
+    return bool(records.newest(connection, *said, limit=1))
 
 
 def write(backups: Backups, mind: str, folder: Path, now: datetime, progress: Progress) -> int:

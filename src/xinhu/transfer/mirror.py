@@ -1,10 +1,12 @@
 """The mirror: all but a mind's messages as Markdown in the home, kept in step both ways."""
 
 import os
+import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import get_args
 
@@ -15,17 +17,16 @@ from sqlalchemy import Connection, select
 from xinhu.errors import InputError
 from xinhu.language.wordlists import load
 from xinhu.memory.places import mind_name
-from xinhu.paths import write_private
+from xinhu.paths import BACKUPS, MIRROR, make_private_folder, write_private
 from xinhu.settings import Settings
 from xinhu.store import directory, feed, records
 from xinhu.store.database import Database
 from xinhu.store.records import Record
 from xinhu.store.tables import memories
-from xinhu.transfer import edits, markdown
-from xinhu.transfer.backups import file_errors
+from xinhu.transfer import archive, edits, markdown
+from xinhu.transfer.backups import OLD_MIRROR, file_errors
 from xinhu.values import Kind
 
-MIRROR = "mirror"
 _STATE, _GUIDE = ".state.json", "README.md"
 _WAIT_SECONDS = 60
 _IS_MIRRORED = memories.c.kind.in_([kind for kind in get_args(Kind) if kind != "message"])
@@ -77,18 +78,41 @@ class Mirror:
             # A restore can take a mind away.
             folders |= {path: feed.UNKNOWN for path in self.folder.glob("mind-*/") if path not in folders}
             passes = [_Pass(self._database, folder, key, now) for folder, key in folders.items()]
+            remarks = self._spare([each for each in passes if each.is_ahead()], now)
             for each in passes:
                 each.run(settings, erasing)
             self.pages = sum(each.pages for each in passes)
-        return sum(each.taken for each in passes), [problem for each in passes for problem in each.problems]
+        return sum(each.taken for each in passes), remarks + [line for each in passes for line in each.problems]
+
+    def _spare(self, ahead: Sequence["_Pass"], now: datetime) -> list[str]:
+        """Pages that the database has not written may be the last copy of their memories."""
+        if not (kept := set_aside(self.folder.parent, [each.root for each in ahead], now)):
+            return []
+        for each in ahead:
+            each.look()
+        return [f"The mirror was not written from this database, and has moved to {kept}. `xinhu import` reads it."]
+
+
+def set_aside(home: Path, folders: Sequence[Path], now: datetime) -> Path | None:
+    """Move minds' folders into a new one among the backups, which is returned. None if they hold no memory."""
+    if not any(page.name != _GUIDE for folder in folders for page in markdown.pages_in(folder)):
+        return None
+    names = (f"{OLD_MIRROR}{archive.stamp(now)}{f'-{number}' * (number > 1)}" for number in count(1))
+    target = make_private_folder(next(path for name in names if not (path := home / BACKUPS / name).exists()))
+    for folder in folders:
+        shutil.move(folder, target)
+    return target
 
 
 class _Pass:
     """One mind's folder, brought into step once."""
 
     def __init__(self, database: Database, root: Path, mind: int, now: datetime) -> None:
-        self._database, self._root, self._mind, self._now = database, root, mind, now
-        found = dict(_scan(root))
+        self._database, self.root, self._mind, self._now = database, root, mind, now
+        self.look()
+
+    def look(self) -> None:
+        found = dict(_scan(self.root))
         # Notepad adds its ending to whatever name it is given.
         self._misnamed = sorted(name for name in found if name.lower().endswith(".txt"))
         self._found = {name: stamp for name, stamp in found.items() if name not in self._misnamed}
@@ -98,10 +122,18 @@ class _Pass:
         self.taken, self.pages = 0, len(found)
         self.problems: list[str] = []
 
+    def is_ahead(self) -> bool:
+        """Of the database, which is then another one or an older copy. A restore moves it to a later epoch."""
+        if not self._state.files:
+            return False
+        with self._database.read() as connection:
+            revision = -1 if self._mind == feed.UNKNOWN else feed.revision_of(connection, self._mind)
+            return (feed.epoch_of(connection), revision) < (self._state.epoch, self._state.revision)
+
     def _load(self) -> tuple[bytes, _State]:
         """With no page left at all, the folder was emptied rather than each memory deleted."""
         try:
-            saved = (self._root / _STATE).read_bytes() if self._found else b""
+            saved = (self.root / _STATE).read_bytes() if self._found else b""
             state = _STATE_JSON.validate_json(saved)
         except (FileNotFoundError, ValidationError):
             return b"", _State()
@@ -122,9 +154,9 @@ class _Pass:
             return self._empty()
         self._write_out()
         if _GUIDE not in self._found:
-            write_private(self._root / _GUIDE, load("mirror")[settings.language]["guide"])
+            write_private(self.root / _GUIDE, load("mirror")[settings.language]["guide"])
         if (state := _STATE_JSON.dump_json(self._state)) != self._saved:
-            write_private(self._root / _STATE, state)
+            write_private(self.root / _STATE, state)
         return None
 
     def _take_back(self) -> None:
@@ -135,9 +167,9 @@ class _Pass:
                 try:
                     self._take(name, stamp, gone)
                 except (InputError, PermissionError) as error:
-                    self.problems.append(f"{self._root / name} was not taken back: {str(error).rstrip('.')}.")
+                    self.problems.append(f"{self.root / name} was not taken back: {str(error).rstrip('.')}.")
         self.problems += (
-            f"{self._root / name} was not taken back: its name must end in .md." for name in self._misnamed
+            f"{self.root / name} was not taken back: its name must end in .md." for name in self._misnamed
         )
         present = {file.id for file in files.values()}
         # A file that cannot be read may be one of these under a new name.
@@ -147,7 +179,7 @@ class _Pass:
                 self.taken += sum(edits.sink(connection, self._mind, id, self._now) for id in deleted)
 
     def _take(self, name: str, stamp: Stamp, gone: dict[str, _File]) -> None:
-        page, files = markdown.read(self._root / name), self._state.files
+        page, files = markdown.read(self.root / name), self._state.files
         if name not in files and not page.text.strip():
             return
         known = files.get(name) or gone.get(page.value("id"))
@@ -156,7 +188,7 @@ class _Pass:
         base = page.value("version")
         since = known.version if known and base in ("", known.base) else base
         path = PurePosixPath(name)
-        workspace = next((key for key, folder in self._folders.items() if _is_in(path, folder)), None)
+        workspace = markdown.workspace_of(path, self._folders)
         edit = edits.Edit(page, memory_id, since, markdown.kind_in(path), workspace, has_returned=not known)
         with self._database.write() as connection:
             result = edits.take(connection, self._mind, edit, self._now)
@@ -168,8 +200,8 @@ class _Pass:
         """Files of erased memories that are not in step: unreadable ones, an editor's copies, its trash."""
         with self._database.read() as connection:
             erased = set(connection.scalars(select(memories.c.id).where(memories.c.state == "erased")))
-        tracked = {self._root / name for name, file in self._state.files.items() if file.id in erased}
-        for path in list(self._root.rglob("*")):
+        tracked = {self.root / name for name, file in self._state.files.items() if file.id in erased}
+        for path in list(self.root.rglob("*")):
             if path.is_file() and (path in tracked or not erased.isdisjoint(markdown.words_of(path.name))):
                 path.unlink()
 
@@ -204,7 +236,7 @@ class _Pass:
         if record.state != "active" or edits.was_sunk(record, self._now):
             return self._remove(name) if name else None
         name = name or markdown.path_of(record, self._folders)
-        path, old = self._root / name, self._state.files.get(name)
+        path, old = self.root / name, self._state.files.get(name)
         if self._is_edited(name):
             return None
         content = markdown.of_memory(record).encode()
@@ -217,12 +249,12 @@ class _Pass:
 
     def _remove(self, name: str) -> None:
         if name in self._state.files and not self._is_edited(name):
-            (self._root / name).unlink(missing_ok=True)
+            (self.root / name).unlink(missing_ok=True)
             del self._state.files[name]
 
     def _is_edited(self, name: str) -> bool:
         """What has not been taken back is never overwritten. Its memory is looked at again in the next pass."""
-        path, known = self._root / name, self._state.files.get(name)
+        path, known = self.root / name, self._state.files.get(name)
         is_edited = path.exists() and (known is None or known.stamp != _stamp(path.stat()))
         self._is_complete &= not is_edited
         return is_edited
@@ -231,15 +263,10 @@ class _Pass:
         for name in list(self._state.files):
             self._remove(name)
         for name in (_STATE, _GUIDE):
-            (self._root / name).unlink(missing_ok=True)
-        for folder in (*sorted(self._root.rglob("*"), reverse=True), self._root, self._root.parent):
+            (self.root / name).unlink(missing_ok=True)
+        for folder in (*sorted(self.root.rglob("*"), reverse=True), self.root, self.root.parent):
             if folder.is_dir() and not any(folder.iterdir()):
                 folder.rmdir()
-
-
-def _is_in(path: PurePosixPath, folder: str) -> bool:
-    """By the workspace's id alone, since a project that moves gets another name."""
-    return len(path.parts) > 1 and path.parts[0].rpartition("-")[2] == folder.rpartition("-")[2]
 
 
 def _stamp(status: os.stat_result) -> Stamp:

@@ -10,13 +10,13 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from xinhu.errors import InputError
 from xinhu.memory import removal
 from xinhu.memory.sleep import chain
-from xinhu.paths import make_private_folder, write_private
+from xinhu.paths import BACKED_UP_FILE, BACKUPS, CONTINUITY, MIRROR, make_private_folder, write_private
 from xinhu.settings import SettingsFile, portable
 from xinhu.store import directory, feed, marks, records
 from xinhu.store.sqlite import set_aside
 from xinhu.store.tables import memories, metadata, minds
-from xinhu.transfer import archive, dump, erasures
-from xinhu.transfer.backups import BACKUPS, DAMAGED, Backups, copy_marks, file_errors, new_path
+from xinhu.transfer import archive, dump, erasures, mirror
+from xinhu.transfer.backups import DAMAGED, Backups, copy_marks, file_errors, new_path
 from xinhu.transfer.dump import Staged
 from xinhu.transfer.merging import Merge
 
@@ -35,6 +35,14 @@ class Outcome:
     problems: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Remains:
+    """What was left of a home whose database was damaged or missing."""
+
+    database: Path | None
+    mirror: Path | None
+
+
 def restore(backups: Backups, path: Path, now: datetime) -> Outcome:
     """The rows change in one transaction, so every process sees either the old home or the new."""
     database, home = backups.database, backups.home
@@ -50,7 +58,7 @@ def restore(backups: Backups, path: Path, now: datetime) -> Outcome:
             database.resume_keys(live)
             known, held = directory.mind_keys(live), records.count(live, records.IS_ACTIVE)
         problems = _replace_files(home, staged.folder)
-        shutil.rmtree(home / "continuity", ignore_errors=True)
+        shutil.rmtree(home / CONTINUITY, ignore_errors=True)
         for mind in known.values():
             chain.accept(database, mind)
         backups.note_copy(path)
@@ -59,14 +67,18 @@ def restore(backups: Backups, path: Path, now: datetime) -> Outcome:
     return Outcome(staged.manifest.at, held, kept, problems)
 
 
-def make_way(home: Path, path: Path, now: datetime) -> Path:
-    """Move a damaged database into the backups' folder, once it is sure that the backup can take its place."""
+def make_way(home: Path, path: Path, now: datetime) -> Remains:
+    """Move a damaged database and its mirror among the backups, once it is sure that the backup can take its place."""
     with file_errors():
         folder = make_private_folder(home / BACKUPS)
         with dump.staged(path, folder) as staged:
             _require_backup(path, staged)
+        pages = mirror.set_aside(home, list((home / MIRROR).glob("mind-*/")), now)
         set_aside(home, target := folder / f"{DAMAGED}{archive.stamp(now)}.db")
-    return target
+        # With these in the home, no new database would be begun.
+        shutil.rmtree(home / CONTINUITY, ignore_errors=True)
+        (home / BACKED_UP_FILE).unlink(missing_ok=True)
+    return Remains(target if target.exists() else None, pages)
 
 
 def _require_backup(path: Path, staged: Staged) -> None:

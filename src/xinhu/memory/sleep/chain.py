@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, insert, select
 
-from xinhu.paths import write_private
+from xinhu.paths import CONTINUITY, write_private
 from xinhu.store import feed, records
 from xinhu.store.database import Database
 from xinhu.store.feed import AnyRow
@@ -81,7 +81,7 @@ def _was_rolled_back(connection: Connection, database: Database, mind: int) -> b
 
 
 def _head_file(database: Database, mind: int) -> Path:
-    return database.home / "continuity" / f"mind-{mind}"
+    return database.home / CONTINUITY / f"mind-{mind}"
 
 
 def _of(mind: int) -> Select[*tuple[Any, ...]]:

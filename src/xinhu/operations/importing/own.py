@@ -11,6 +11,7 @@ from typing import cast
 from sqlalchemy import Connection
 
 from xinhu.memory.removal import finish_erasing
+from xinhu.mind import Mind
 from xinhu.operations.importing.job import Job, Source, some_of
 from xinhu.store import directory
 from xinhu.store.database import Database
@@ -77,7 +78,8 @@ def _import_markdown(job: Job, folder: Path) -> None:
 
 
 def _import_page(job: Job, file: Path, *, may_correct: bool = True) -> None:
-    mind, database = job.call.mind, job.call.engine.database
+    call, database = job.call, job.call.engine.database
+    mind = Mind(call.engine, call.mind_name or markdown_folder.mind_of(file), call.workspace, call.mind.now)
     place = mind.place(job.call.session, create=not job.dry_run)
     with (_Rehearsal(database) if job.dry_run else database).write() as connection:
         key = directory.add_mind(connection, place.mind) if place.view.mind == UNKNOWN else place.view.mind
