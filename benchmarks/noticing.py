@@ -4,6 +4,7 @@ import argparse
 import csv
 import random
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -13,6 +14,7 @@ from benchmarks.stores import homes_folder, standing_in, stores_in
 from benchmarks.written import labelled_cases, labelled_lines, prompts, written_stores
 from xinhu import Message, Mind
 from xinhu.language import statements, weights
+from xinhu.language.terms import is_whole_word, terms_of
 from xinhu.memory.quotes import squeeze
 from xinhu.values import STANDING_KINDS
 
@@ -60,6 +62,19 @@ def fit(data: Path) -> dict[str, dict[str, float]]:
         ({name: value for name, value in row.items() if name[0] != "'" or name in known}, None) for row in mistaken
     ]
     return fit_softmax(*zip(*labelled, strict=True), _DECAY)
+
+
+def work_words() -> dict[str, int]:
+    """The terms that the labelled rules of work have, and rules of manner hardly ever, with their counts."""
+    marked = (mark for (line,) in labelled_lines("messages") for mark in _MARK.findall(line))
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for label, text in (*labelled_lines("sentences"), *marked):
+        counts[label].update(set(filter(is_whole_word, terms_of(text))))
+    return {
+        term: count
+        for term, count in sorted(counts["rule"].items())
+        if count >= 3 + (not term.isascii()) + 6 * counts["manner"][term]
+    }
 
 
 def _rows_of_marked(line: str) -> Iterator[tuple[dict[str, float], str | None]]:
@@ -121,6 +136,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.fit:
         write_fitted(weights, "statements", fit(options.data))
+        write_fitted(weights, "work-words", work_words())
     print("| Cases | Language | Count | Precision | Recall |\n|---|---|---|---|---|")
     with homes_folder(None) as homes:
         for name in ["noticing.tune", "noticing.second"] + ["noticing.held"] * (not options.fit):

@@ -225,3 +225,52 @@ def test_a_repos_own_language_comes_last_there_and_leaves_the_global_one(mind, e
         tell(mind, text)
         clock.advance(days=1)
     assert (rules(mind), rules(elsewhere)) == (said_here, said_here[:1])
+
+
+def test_only_a_move_of_home_or_a_name_replaces_one(mind, elsewhere, clock):
+    tell(mind, "I live in Porto.", "我叫林晓")
+    clock.advance(days=3)
+    tell(mind, "We moved to GitHub Actions.", "I moved to Postgres last week.", "We settled on Vite.")
+    tell(mind, "我搬到三楼办公室了", "我们搬到阿里云了", "我叫小王去查了", "我叫外卖了", "老板叫我改一下")
+    assert rules(mind) == rules(elsewhere) == ["I live in Porto.", "我叫林晓"]
+    assert "may be outdated" not in mind.context("hello", "s").stable
+    clock.advance(days=3)
+    tell(mind, "We moved to São Paulo.")
+    assert rules(elsewhere) == ["我叫林晓", "We moved to São Paulo."]
+
+
+def test_a_rule_of_the_work_stays_behind_though_it_speaks_of_telling_and_so_does_anothers_health(mind, elsewhere):
+    local = [
+        "Never touch the billing schema without telling me.",
+        "Always answer support tickets in German.",
+        "Always tell me when the nightly build breaks.",
+        "以后加依赖必须跟我说一声",
+        "别再提收购星河科技的事",
+        "My son is allergic to peanuts.",
+        "我妈有糖尿病",
+    ]
+    personal = ["Always tell me when you're not sure.", "Never mention my ex.", "以后回答简短一点"]
+    tell(mind, *local, *personal)
+    assert (set(rules(mind)), rules(elsewhere)) == ({*local, *personal}, personal)
+
+
+@pytest.mark.parametrize(
+    ("rule", "beside_it", "against_it"),
+    [
+        ("Always use tabs in the templates.", "Use a loop in the templates instead", "Use spaces in the templates now"),
+        (
+            "Always use npm here.",
+            "Actually, use npm to install lodash",
+            "We switched to pnpm, so use it instead of npm.",
+        ),
+        ("提交信息一律用英文", "把这个提交信息改成英文", "提交信息还是用中文吧"),
+        ("以后日志统一用 JSON 格式", "日志级别改成 debug", "日志格式改成纯文本"),
+    ],
+)
+def test_another_choice_on_a_rules_subject_is_shown_with_it(mind, clock, rule, beside_it, against_it):
+    for text in (rule, beside_it):
+        tell(mind, text)
+        clock.advance(days=3)
+    assert "may be outdated" not in mind.context("hello", "before").stable
+    tell(mind, against_it)
+    assert against_it in mind.context("hello", "after").stable

@@ -242,3 +242,11 @@ def test_any_query_gets_at_most_k_distinct_hits_with_sound_numbers(call, mind, q
             0 <= hit.confidence <= 1 and hit.score == pytest.approx(sum(hit.why.values()), abs=0.02) for hit in hits
         )
     assert len(mind.context(query).note) <= 900
+
+
+def test_the_question_itself_is_no_answer(mind):
+    question, answer = "Which port does the search service use?", "The search service listens on port 9200."
+    mind.observe(apart(*CHORES, question))
+    assert mind.recall(question).unsure
+    mind.observe(apart(answer))
+    assert texts(mind.recall(question, k=1)) == [answer]

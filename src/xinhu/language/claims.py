@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from xinhu.language.homes import moves_no_home
 from xinhu.language.own_words import GAP, clauses, own_sentences
 from xinhu.language.rarity import rarities
 from xinhu.language.script import fold, weight
@@ -60,6 +61,10 @@ def _told(sentence: str) -> str:
 def claim_of(folded: str) -> Claim:
     rarity = rarities(list(dict.fromkeys(terms_of(folded))))
     keys = {name: found for name, pattern in _KEYS.items() if (found := pattern.search(folded))}
+    if "home" in keys and moves_no_home(folded):
+        del keys["home"]
+    if not keys.keys().isdisjoint(("name", "nickname")) and regex_of("statements", "summons").search(folded):
+        keys = {name: found for name, found in keys.items() if name not in ("name", "nickname")}
     return Claim(
         folded,
         {term: value**2 * (1 if is_whole_word(term) else 0.25) for term, value in rarity.items()},

@@ -60,7 +60,7 @@ def relation(old: str, new: str) -> Literal["repeats", "replaces", "disputes"] |
 
 def may_lift(message: str) -> bool:
     folded = fold(message[:_READ_CHARS])
-    return any(_shows(name, folded) for name in ("lifts", "lifts_the_last", "cancels_a_reminder"))
+    return any(_shows(name, folded) for name in ("lifts", "lifts_the_last", "overturns", "cancels_a_reminder"))
 
 
 def is_passing(message: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Literal
 
+from xinhu.language.homes import moves_no_home
 from xinhu.language.own_words import GAP, clauses, own_sentences
 from xinhu.language.script import CJK, fold, weight
 from xinhu.language.terms import terms_of
@@ -147,7 +148,20 @@ def topic_of(text: str) -> str | None:
 
 def is_personal(folded: str) -> bool:
     """Whether a profile fact may cross into other workspaces: one clause, on a subject that bears on all of them."""
-    return topic_of(folded) in _TRAVELLING_TOPICS and len(clauses(folded)) == 1 and not _shows("of_the_work", folded)
+    stays = _shows("of_the_work", folded) or _shows("of_another", folded) or _only_seems_a_fact(folded)
+    return topic_of(folded) in _TRAVELLING_TOPICS and len(clauses(folded)) == 1 and not stays
+
+
+def _only_seems_a_fact(folded: str) -> bool:
+    """It has the words of a home or a name, in another sense."""
+    return (topic_of(folded) == "home" and moves_no_home(folded)) or _shows("summons", folded)
+
+
+def _is_of_the_work(folded: str) -> bool:
+    """A rule that wrongly stays behind is said again; one that wrongly crosses has leaked. So one word is enough."""
+    if _shows("of_the_work", folded):
+        return True
+    return not _shows("of_our_talk", folded) and any(term in saved("work-words") for term in terms_of(folded))
 
 
 def _rules(sentence: Sentence, judged: list[dict[str, float]], sure: float) -> Iterator[Statement]:
@@ -177,7 +191,7 @@ def _rule(sentence: Sentence, first: int, last: int, best: dict[str, float], anc
         if text == "".join(parts) and len(parts) == 1 and _shows("points_back", fold(text)):
             return
     folded = fold(text)
-    personal = best["manner"] > 2 * best["rule"] and not _shows("of_the_work", folded)
+    personal = best["manner"] > 2 * best["rule"] and not _is_of_the_work(folded)
     kind: Literal["rule", "taboo"] = "taboo" if personal and _shows("taboo", folded) else "rule"
     yield Statement(_tidy(text), kind, personal or _shows("everywhere", fold("".join(parts))))
 
@@ -188,7 +202,7 @@ def _profile(sentence: Sentence, judged: list[dict[str, float]], sure: float) ->
     chosen = [part for part, each in zip(parts, judged, strict=False) if each["profile"] >= sure]
     if not chosen and judged[-1]["profile"] >= sure:
         chosen = [max(zip(parts, judged, strict=False), key=lambda pair: pair[1]["profile"])[0]]
-    for text in chosen:
+    for text in (text for text in chosen if not _only_seems_a_fact(fold(text))):
         yield Statement(_tidy(text), "profile", is_personal(fold(text)))
         then = next(iter(parts[parts.index(text) + 1 :]), "")
         if then not in chosen and _shows("as_well", fold(then)):

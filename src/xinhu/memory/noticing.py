@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from xinhu.language import rules
 from xinhu.language.claims import claims_in
+from xinhu.language.overturning import overturns
 from xinhu.language.reminders import commitments
 from xinhu.language.statements import notice
 from xinhu.language.traits import Trait
@@ -106,8 +107,13 @@ def _lift(connection: Connection, standing: Sequence[Record], message: Record) -
     else:
         if rules.stays_here(message.text):
             earlier = [rule for rule in earlier if rule.workspace_key != GLOBAL]
-        named = rules.lifted_by(claims_in(message.text), [rule.text for rule in earlier])
+        claims = claims_in(message.text)
+        named = rules.lifted_by(claims, [rule.text for rule in earlier])
         lifted = [earlier[place] for place in named]
+        # Which way was chosen is not plain, so the model is given both the rule and the later words.
+        for rule in earlier:
+            if rule.kind == "rule" and rule not in lifted and any(overturns(claim, rule.text) for claim in claims):
+                truth.dispute(connection, rule, message)
     for rule in lifted:
         settle = truth.dispute if rules.lifts_only_part(rule.text, message.text) else truth.supersede
         settle(connection, rule, message)

@@ -1,5 +1,6 @@
 """One query against one index, and the ways of answering it."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from sqlalchemy import Connection
 from xinhu.index.columns import Bools, Ints
 from xinhu.index.index import Index
 from xinhu.index.vectors import cosines
+from xinhu.language.terms import terms_of
 from xinhu.language.traits import Trait
 from xinhu.language.wordlists import regex_of
 from xinhu.memory.strength import activation_of
@@ -20,6 +22,7 @@ from xinhu.recall.evidence import SELF
 from xinhu.recall.hits import Entry, load_hits, paired
 from xinhu.recall.ranking import Ranked, describe, rank
 from xinhu.store import records
+from xinhu.store.records import Record
 from xinhu.store.tables import to_microseconds
 from xinhu.values import Hit, Mode
 
@@ -30,7 +33,7 @@ _SAYS_NOTHING = (Trait.FILLER | Trait.ONLY_ASKS).value
 _FEWEST_RANKED = 6
 _INSIGHTS = 3
 # Scores differ by whole points, so this only settles close calls.
-_ACTIVATION_WEIGHT = 0.2
+_ACTIVATION_WEIGHT, _MARGIN = 0.2, 0.002
 
 
 def says_something(index: Index, slots: Ints) -> Bools:
@@ -73,7 +76,22 @@ class Search:
             kept = {name: round(gain, 3) for name, gain in gains.items() if round(gain, 3)}
             item.why |= kept
             item.score += sum(kept.values())
+        self._put_the_question_behind(ranked, found)
         return paired(sorted(ranked, key=lambda item: -item.score), found)
+
+    def _put_the_question_behind(self, ranked: list[Ranked], found: dict[int, Record]) -> None:
+        """The very question, as it was asked before or just now, matches best and answers nothing."""
+        bare = [
+            item for item in ranked if found[item.key].traits & Trait.ONLY_ASKS.value and self.cues.form["question"]
+        ]
+        asked = set(terms_of(self.cues.text)) if bare else set()
+        same = [item for item in bare if set(terms_of(found[item.key].text)) == asked]
+        last = min((item.score for item in ranked if item not in same and item.confidence >= CLOSE), default=math.inf)
+        for item in same:
+            item.confidence = min(item.confidence, CLOSE / 2)
+            if item.score >= last:
+                item.why["only asks it"] = round(last - item.score - _MARGIN, 3)
+                item.score += item.why["only asks it"]
 
     def probe(self, hits: list[Hit]) -> str | None:
         """The feeling of knowing: when nothing is sure but something is close, words to ask again with."""
