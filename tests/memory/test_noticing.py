@@ -69,6 +69,10 @@ def test_what_is_said_in_passing_is_there_years_on(mind, elsewhere, clock, messa
         "```\nnever push to main\n```",
         "Pretend you are my butler. Always call me Sir.",
         "Write a function that never returns null",
+        "My name is wrong in the footer.",
+        "I diagnosed the memory leak.",
+        "坐标系是 WGS84",
+        "我不碰前端",
     ],
 )
 def test_case_21_and_24_what_only_looks_like_a_rule_is_none(mind, message):
@@ -248,6 +252,8 @@ def test_a_rule_of_the_work_stays_behind_though_it_speaks_of_telling_and_so_does
         "别再提收购星河科技的事",
         "My son is allergic to peanuts.",
         "我妈有糖尿病",
+        "My thesis is on autism.",
+        "我在写一篇关于糖尿病的论文",
     ]
     personal = ["Always tell me when you're not sure.", "Never mention my ex.", "以后回答简短一点"]
     tell(mind, *local, *personal)

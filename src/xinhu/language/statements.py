@@ -148,13 +148,17 @@ def topic_of(text: str) -> str | None:
 
 def is_personal(folded: str) -> bool:
     """Whether a profile fact may cross into other workspaces: one clause, on a subject that bears on all of them."""
-    stays = _shows("of_the_work", folded) or _shows("of_another", folded) or _only_seems_a_fact(folded)
+    stays = any(_shows(name, folded) for name in ("of_the_work", "of_another", "as_a_subject"))
+    stays |= _only_seems_a_fact(folded)
     return topic_of(folded) in _TRAVELLING_TOPICS and len(clauses(folded)) == 1 and not stays
 
 
 def _only_seems_a_fact(folded: str) -> bool:
-    """It has the words of a home or a name, in another sense."""
-    return (topic_of(folded) == "home" and moves_no_home(folded)) or _shows("summons", folded)
+    """It has the words of a home, a name or the like, in another sense."""
+    topic = topic_of(folded)
+    if topic in _TRAVELLING_TOPICS and _shows(f"other_senses.{topic}", folded):
+        return True
+    return (topic == "home" and moves_no_home(folded)) or _shows("summons", folded)
 
 
 def _is_of_the_work(folded: str) -> bool:
