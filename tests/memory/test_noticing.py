@@ -243,6 +243,11 @@ def test_only_a_move_of_home_or_a_name_replaces_one(mind, elsewhere, clock):
     assert rules(elsewhere) == ["我叫林晓", "We moved to São Paulo."]
 
 
+def test_a_clause_without_a_subject_crosses_only_if_it_is_the_users(mind, elsewhere):
+    tell(mind, "女主叫沈知意，住在苏州，从小有哮喘", "我有痛风，不能吃内脏")
+    assert rules(elsewhere) == ["我有痛风", "不能吃内脏"]
+
+
 def test_a_rule_of_the_work_stays_behind_though_it_speaks_of_telling_and_so_does_anothers_health(mind, elsewhere):
     local = [
         "Never touch the billing schema without telling me.",
@@ -252,6 +257,7 @@ def test_a_rule_of_the_work_stays_behind_though_it_speaks_of_telling_and_so_does
         "别再提收购星河科技的事",
         "My son is allergic to peanuts.",
         "我妈有糖尿病",
+        "For this course, always give me hints only",
         "My thesis is on autism.",
         "我在写一篇关于糖尿病的论文",
     ]

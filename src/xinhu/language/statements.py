@@ -150,7 +150,8 @@ def is_personal(folded: str) -> bool:
     """Whether a profile fact may cross into other workspaces: one clause, on a subject that bears on all of them."""
     stays = any(_shows(name, folded) for name in ("of_the_work", "of_another", "as_a_subject"))
     stays |= _only_seems_a_fact(folded)
-    return topic_of(folded) in _TRAVELLING_TOPICS and len(clauses(folded)) == 1 and not stays
+    is_of_a_topic = topic_of(folded) in _TRAVELLING_TOPICS or _shows("also_personal", folded)
+    return is_of_a_topic and len(clauses(folded)) == 1 and not stays
 
 
 def _only_seems_a_fact(folded: str) -> bool:
@@ -196,6 +197,7 @@ def _rule(sentence: Sentence, first: int, last: int, best: dict[str, float], anc
             return
     folded = fold(text)
     personal = best["manner"] > 2 * best["rule"] and not _is_of_the_work(folded)
+    personal &= not _shows("limited", fold("".join(parts[: last + 1])))
     kind: Literal["rule", "taboo"] = "taboo" if personal and _shows("taboo", folded) else "rule"
     yield Statement(_tidy(text), kind, personal or _shows("everywhere", fold("".join(parts))))
 
@@ -207,10 +209,23 @@ def _profile(sentence: Sentence, judged: list[dict[str, float]], sure: float) ->
     if not chosen and judged[-1]["profile"] >= sure:
         chosen = [max(zip(parts, judged, strict=False), key=lambda pair: pair[1]["profile"])[0]]
     for text in (text for text in chosen if not _only_seems_a_fact(fold(text))):
-        yield Statement(_tidy(text), "profile", is_personal(fold(text)))
-        then = next(iter(parts[parts.index(text) + 1 :]), "")
+        place = parts.index(text)
+        travels = is_personal(fold(text)) and not _has_anothers_subject(parts[: place + 1])
+        yield Statement(_tidy(text), "profile", travels)
+        then = next(iter(parts[place + 1 :]), "")
         if then not in chosen and _shows("as_well", fold(then)):
-            yield Statement(_tidy(then), "profile", is_personal(fold(text)) and not _shows("of_the_work", fold(then)))
+            is_diet = _shows("abstains", fold(then)) and not _has_anothers_subject(parts[: place + 2])
+            yield Statement(_tidy(then), "profile", (travels or is_diet) and not _shows("of_the_work", fold(then)))
+
+
+def _has_anothers_subject(parts: list[str]) -> bool:
+    """Whether the last clause, having no subject, takes that of an earlier one about somebody else."""
+    for folded in map(fold, reversed(parts)):
+        if _shows("of_another", folded) or _shows("a_character", folded):
+            return True
+        if _CUES["first_person"].search(folded):
+            break
+    return False
 
 
 def _tastes(sentence: Sentence) -> Iterator[Statement]:
