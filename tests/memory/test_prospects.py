@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import START, said, tell, texts
 from xinhu import Mind
-from xinhu.language.reminders import moment_in
+from xinhu.language.due import due_of
 from xinhu.operations import prospects, reflecting
 from xinhu.operations.registry import Call
 
@@ -45,7 +45,7 @@ def reminded(mind, message, session="now", **options):
     ],
 )
 def test_a_deadline_is_read_as_people_say_it(words, moment):
-    assert f"{moment_in(words, START):%m-%d %H:%M}" == moment
+    assert f"{due_of(words, START).at:%m-%d %H:%M}" == moment
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,22 @@ def test_one_with_a_deadline_fires_on_the_first_turn_after_it_once(mind, clock, 
     assert not reminded(mind, "ok")
     clock.advance(hours=1)
     assert [reminded(mind, "ok", session) for session in ("a", "a", "b")] == [True, False, False]
+
+
+@pytest.mark.parametrize("in_passing", [True, False])
+def test_one_that_repeats_comes_up_each_time_until_it_is_settled(mind, clock, call, in_passing):
+    if in_passing:
+        tell(mind, "Remind me every Monday at 9am to send the timesheet")
+    else:
+        prospects.intend(call, "Send the timesheet", due="每周一上午九点")
+    seen = []
+    for days in (4, 1, 0, 6, 1, 21, 0):
+        clock.advance(days=days)
+        seen.append(reminded(mind, "ok"))
+    assert seen == [False, True, False, False, True, True, False]
+    mind.revise(prospects.intentions(call).memories[0].id, "done")
+    clock.advance(days=7)
+    assert not reminded(mind, "ok")
 
 
 def test_an_intention_stays_in_its_workspace_and_waits_out_a_pause(mind, clock, tmp_path):

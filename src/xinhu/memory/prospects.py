@@ -1,6 +1,7 @@
 """Memories that wait for their moment: intentions, promises and skills."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
@@ -8,6 +9,7 @@ from functools import lru_cache
 from sqlalchemy import Connection
 
 from xinhu.errors import InputError
+from xinhu.language.due import Due, due_of
 from xinhu.language.terms import is_whole_word, terms_of
 from xinhu.memory.strength import is_sunk
 from xinhu.memory.writing import Draft
@@ -20,11 +22,16 @@ _READ_CHARS = 4000
 _MOST_SKILLS = 2
 
 
-def intention(text: str, triggers: Sequence[str], due: datetime | None) -> Draft:
+def intention(text: str, triggers: Sequence[str], due: datetime | Due | None) -> Draft:
     if not triggers and due is None:
         raise InputError("An intention needs a trigger or a due time.")
     cues = (triggers,) if isinstance(triggers, str) else tuple(triggers)
-    return Draft(text, "intention", "workspace", details=Details(triggers=cues, due=due))
+    return Draft(text, "intention", "workspace", details=replace(timed(due), triggers=cues))
+
+
+def timed(due: datetime | Due | None) -> Details:
+    """One that repeats has its schedule for a title."""
+    return Details(title=due.schedule, due=due.at) if isinstance(due, Due) else Details(due=due)
 
 
 def due(waiting: Iterable[Record], message: str, now: datetime) -> list[Record]:
@@ -45,13 +52,25 @@ def skills_for(waiting: Iterable[Record], message: str, now: datetime) -> list[R
 
 
 def mark_fired(connection: Connection, keys: list[int], now: datetime) -> None:
-    """An intention is then over. A promise stays open until it is kept or not."""
+    """An intention is then over, unless it repeats. A promise stays open until it is kept or not."""
     for record in records.by_keys(connection, keys).values():
         if record.state == "active" and not record.extra.outcome:
-            details = records.pack_details(replace(record.extra, outcome="fired"))
-            since = to_microseconds(now) if record.kind == "intention" else None
+            again = _next_time(record.extra, now)
+            details = records.pack_details(
+                replace(record.extra, due=again) if again else replace(record.extra, outcome="fired")
+            )
+            since = to_microseconds(now) if record.kind == "intention" and not again else None
             records.change(connection, record.mind_key, [record.key], details=details, settled_at=since)
             history.note(connection, record.id, "fired", to_microseconds(now))
+
+
+def _next_time(details: Details, now: datetime) -> datetime | None:
+    if details.title and details.due:
+        # An imported one may have a title that is no schedule.
+        with suppress(InputError):
+            following = due_of(details.title, now)
+            return following.at if following.schedule else None
+    return None
 
 
 def _triggered(waiting: list[Record], message: str) -> list[Record]:

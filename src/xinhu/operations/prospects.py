@@ -1,6 +1,6 @@
 """Intentions, promises and skills."""
 
-from datetime import datetime
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from xinhu.errors import InputError
@@ -9,10 +9,11 @@ from xinhu.operations.registry import PERSON, Call, operation
 from xinhu.values import Details, Hit, Memory
 
 if TYPE_CHECKING:
+    from xinhu.language import due as due_times
     from xinhu.memory.writing import Draft
 
 Triggers = Annotated[list[str] | None, "Words that bring it up when a message holds them. May be repeated."]
-Due = Annotated[str, "When it is due, such as tomorrow 3pm, 下周五 or 2027-03-05T15:00."]
+Due = Annotated[str, "When it is due, such as tomorrow 3pm, every Monday 9am, 下周五 or 2027-03-05T15:00."]
 _TERMS_CHARS = 200
 
 
@@ -20,8 +21,10 @@ _TERMS_CHARS = 200
 def intend(
     call: Call, text: Annotated[str, "What to be reminded of."], trigger: Triggers = None, due: Due = ""
 ) -> Memory:
-    """Be reminded once, in a note: on a trigger or at a time, whichever comes first."""
-    return call.mind.intend(text, triggers=trigger or (), due=moment(call, due), session=call.session)
+    """Be reminded in a note, on a trigger or at a time, whichever comes first: once, unless the time repeats."""
+    from xinhu.memory.prospects import intention
+
+    return call.mind.write(intention(text, trigger or (), moment(call, due)), call.session)
 
 
 @operation(PERSON)
@@ -88,22 +91,17 @@ def skill_draft(title: str, text: str, triggers: list[str] | None, resident: boo
 
 
 def promise_draft(call: Call, text: str, who: str, to: str, due: str) -> "Draft":
+    from xinhu.memory.prospects import timed
     from xinhu.memory.writing import Draft
 
-    return Draft(text, "promise", "workspace", details=Details(due=moment(call, due), who=who, to_whom=to))
+    return Draft(text, "promise", "workspace", details=replace(timed(moment(call, due)), who=who, to_whom=to))
 
 
-def moment(call: Call, words: str) -> datetime | None:
-    from xinhu.language.reminders import moment_in
+def moment(call: Call, words: str) -> "due_times.Due | None":
+    from xinhu.language.due import due_of
     from xinhu.language.script import storable
 
-    if not words.strip():
-        return None
-    if found := moment_in(storable(words[:200]), now := call.mind.now()):
-        if found.astimezone(now.tzinfo).date() < now.date():
-            raise InputError(f"{words[:60]!r} is {found:%Y-%m-%d}, which has passed.")
-        return found
-    raise InputError(f"{words[:60]!r} is no time. Try: tomorrow 3pm, in 2 hours, 下周五, 2027-03-05T15:00.")
+    return due_of(storable(words), call.mind.now()) if words.strip() else None
 
 
 def of_kinds(call: Call, *kinds: str) -> list[Memory]:
