@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xinhu.language.encoding.encoder import Vectors, unit_length
+from xinhu.language.passages import sentences
 from xinhu.language.script import CJK, chinese_share, fold, storable
 from xinhu.language.terms import hash_terms, stems_of
 from xinhu.language.traits import is_question
@@ -76,10 +77,10 @@ def _sentiment(folded: str, scores: dict[str, float]) -> Sentiment:
     thanks = regex_of("natures", "thanks").search(folded) is not None
     chances["plain"] *= _PLAIN_DISCOUNT
     stance: Stance = "praise" if thanks and valence >= _CLEAR else max(chances, key=chances.__getitem__)
-    if regex_of("natures", "no_stance").search(folded) or (
-        stance == "praise" and regex_of("statements", "jokes").search(folded)
-    ):
+    if _takes_no_stance(folded, stance):
         stance, valence = "plain", 0.2 * valence
+    elif stance in ("praise", "blame") and _shows("something_else", folded) and not _shows("assistant", folded):
+        stance = "plain"
     if sign := _SIGNS.get(stance):
         is_borne_out = sign * valence >= _CLEAR or (sign * valence > 0 and chances[stance] >= sum(chances.values()) / 2)
         stance, valence = (stance, sign * max(sign * valence, _CLEAR)) if is_borne_out else ("plain", valence)
@@ -91,6 +92,16 @@ def _sentiment(folded: str, scores: dict[str, float]) -> Sentiment:
         thanks=thanks,
         hopes=regex_of("natures", "natures.wish").search(folded) is not None,
     )
+
+
+def _takes_no_stance(folded: str, stance: Stance) -> bool:
+    is_a_joke = stance == "praise" and regex_of("statements", "jokes").search(folded)
+    only_asks = _shows("asks_of_memory", folded) and not _shows("heat", folded) and len(list(sentences(folded))) == 1
+    return bool(is_a_joke or only_asks or regex_of("natures", "no_stance").search(folded))
+
+
+def _shows(name: str, folded: str) -> bool:
+    return regex_of("aims", name).search(folded) is not None
 
 
 @cache
