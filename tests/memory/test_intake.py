@@ -84,3 +84,17 @@ def test_a_reply_does_not_give_away_what_was_private_or_read_in_an_excluded_fold
     )
     assert [mind.show(id).role for id in kept] == ["user", "assistant", "user", "tool"]
     assert files_holding(home, "Kestrel") == files_holding(home, "Marigold") == []
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_the_answer_to_a_request_for_a_password_is_cut_and_so_is_its_echo(words_only, home, workspace, together):
+    turns = [
+        *(said("Which branch?", "assistant"), said("release2297x")),
+        *(said("What is the database password?", "assistant"), said("ls() → ok", "tool"), said("Brioche2299!x")),
+        said("Connecting with Brioche2299!x now", "assistant"),
+    ]
+    with Mind(home, workspace=workspace) as mind:
+        for batch in [turns] if together else [[turn] for turn in turns]:
+            mind.observe(batch)
+        assert files_holding(home, "rioche") == []
+        assert "release2297x" in texts(mind.recall("release2297x"))

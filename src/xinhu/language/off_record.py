@@ -31,7 +31,7 @@ def asks_off_record(text: str) -> bool:
     # A mention leaves a word behind, so that `don't save this "draft"` does not end at "this".
     spoken = _MENTION.sub(" quotation ", text.translate(_APOSTROPHES))
     clauses = (" ".join(clause.split()) for clause in _CLAUSE_BREAK.split(spoken) if _has_cue(clause))
-    return any(_request().search(clause) for clause in clauses)
+    return any(map(_any_of("requests").search, clauses)) or _any_of("announcements").search(spoken) is not None
 
 
 def _has_cue(text: str) -> bool:
@@ -39,7 +39,7 @@ def _has_cue(text: str) -> bool:
 
 
 @cache
-def _request() -> re.Pattern[str]:
+def _any_of(table: str) -> re.Pattern[str]:
     data = load("off_record")
-    pattern = "|".join(data["requests"]["en"] + data["requests"]["zh"])
+    pattern = "|".join(data[table]["en"] + data[table]["zh"])
     return re.compile(re.sub(r"@(\w+)@", lambda name: data["parts"][name[1]], pattern), re.VERBOSE)

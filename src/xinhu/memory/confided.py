@@ -13,6 +13,7 @@ from xinhu.language.secrets import PRIVATE, SECRET, private_parts
 _SESSIONS_KEPT = 256
 _SECRETS_KEPT = 64
 _SHORTEST, _LONGEST = 4, 2000
+_CARD = re.compile(r"\d{4}[\d -]{8,20}")
 _CODE_PARTS = re.compile(r"[!-~]+")
 
 
@@ -44,6 +45,9 @@ class Confided:
             known = self._by_session.pop(session, {}) if session else {}
             for secret in just_cut[-_SECRETS_KEPT:]:
                 codes = [word.strip(".,;:!?\"'()") for word in _CODE_PARTS.findall(secret[:_LONGEST])]
+                if _CARD.fullmatch(secret):
+                    # Its groups of four are also years and ports.
+                    codes = [re.sub("[ -]", "", secret)]
                 parts = [secret.strip(), *(code for code in codes if any(map(str.isdigit, code)))]
                 known |= dict.fromkeys(part for part in parts if _is_telling(part))
             secrets = list(known)[-_SECRETS_KEPT:]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, select
 from xinhu.language.off_record import asks_off_record
 from xinhu.language.reading import read
 from xinhu.language.script import storable
-from xinhu.language.secrets import redact
+from xinhu.language.secrets import asks_for_a_secret, redact, redact_answer
 from xinhu.memory import roots
 from xinhu.memory.confided import Confided
 from xinhu.memory.echoes import repeats_any
@@ -34,6 +34,19 @@ _AT_COORDINATES = select(*memories.c["ref", "id", "mind_key", "workspace_key", "
     records.IS_MESSAGE,
     memories.c.session == bindparam("session"),
     memories.c.ref.in_(bindparam("refs", expanding=True)),
+)
+_LAST_SAID = (
+    select(memories.c.role, memories.c.text)
+    .where(
+        records.IS_MESSAGE,
+        memories.c.session == bindparam("session"),
+        # The sum keeps SQLite on the session's index, and off that of all the mind's messages.
+        memories.c.mind_key + 0 == bindparam("mind"),
+        memories.c.role != "tool",
+        memories.c.at <= bindparam("at"),
+    )
+    .order_by(memories.c.at.desc(), memories.c.key.desc())
+    .limit(1)
 )
 
 
@@ -68,9 +81,9 @@ def store_messages(database: Database, place: Place, messages: Sequence[Message]
         with database.read() as connection:
             known = _known(connection, place.view, batch, once)
         rows: dict[str, dict[str, Any]] = {}
-        for message in batch:
+        for number, message in enumerate(batch, start):
             if message.ref not in known and message.ref not in rows:
-                rows[message.ref] = _row(message)
+                rows[message.ref] = _row(_without_an_answer(database, place.view, messages, number))
         added: set[str] = set()
         if rows:
             with database.write() as connection:
@@ -98,6 +111,26 @@ def set_off_record(database: Database, view: View, name: str, off_record: bool) 
     if off_record != bool(session and session.off_record):
         with database.write() as connection:
             sessions.change(connection, sessions.ensure(connection, view, name), off_record=off_record)
+
+
+def _without_an_answer(database: Database, view: View, messages: Sequence[Message], number: int) -> Message:
+    """The message at `number`, less the secret that the assistant has just asked for."""
+    message, removed = messages[number], list[str]()
+    if message.role != "user" or (text := redact_answer(storable(message.text), removed)) == message.text:
+        return message
+    earlier = (messages[place] for place in reversed(range(number)))
+    last = next(((each.role, each.text) for each in earlier if each.role != "tool"), None)
+    role, question = last or _last_said(database, view, message)
+    if role != "assistant" or not asks_for_a_secret(question):
+        return message
+    return replace(message, text=_confided.scrub(message.session, text, removed))
+
+
+def _last_said(database: Database, view: View, message: Message) -> tuple[str, str]:
+    wanted = {"session": message.session, "at": to_microseconds(message.at), "mind": view.mind}
+    with database.read() as connection:
+        row = connection.execute(_LAST_SAID, wanted).first()
+    return (row.role, row.text) if row else ("", "")
 
 
 def _row(message: Message) -> dict[str, Any]:

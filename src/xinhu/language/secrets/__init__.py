@@ -8,15 +8,27 @@ variables, types and plain remarks. The patterns and word lists are in `data/sec
 import re
 from collections.abc import Iterable, Iterator
 
-from xinhu.language.secrets.judges import JUDGED_LENGTH, JUDGES, ROW_OF_WORDS, Judge, is_stand_in, value_at
+from xinhu.language.secrets.cards import card_spans
+from xinhu.language.secrets.judges import (
+    JUDGED_LENGTH,
+    JUDGES,
+    ROW_OF_WORDS,
+    Judge,
+    is_stand_in,
+    is_unmistakable,
+    is_whole_answer,
+    value_at,
+)
 from xinhu.language.secrets.patterns import knowledge
 
-__all__ = ["PRIVATE", "SECRET", "private_parts", "redact"]
+__all__ = ["PRIVATE", "SECRET", "asks_for_a_secret", "private_parts", "redact", "redact_answer"]
 
 SECRET = "[secret]"
 PRIVATE = "[private]"
 
 _MAX_PASSES = 6
+_LONGEST_ANSWER, _ASKING_CHARS = 200, 300
+_WORD_START = re.compile(r"(?<![!-~])(?=[!-~])")
 
 _PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
 _TAG_MENTION = re.compile(r"<private>(?:`| (?:tags?|elements?)\b| ?标签)")
@@ -40,6 +52,18 @@ def redact(text: str, removed: list[str] | None = None) -> str:
         text = cut
     # Only a text built for the purpose gets here. More passes would be quadratic, and it still holds secrets.
     return SECRET
+
+
+def asks_for_a_secret(text: str) -> bool:
+    return knowledge().asks_for_one.search(text[-_ASKING_CHARS:]) is not None
+
+
+def redact_answer(text: str, removed: list[str]) -> str:
+    """Cut what is a secret only if the text answers one that `asks_for_a_secret`."""
+    if len(text) > _LONGEST_ANSWER:
+        return text
+    whole = _led_spans(text, knowledge().around_an_answer, is_whole_answer)
+    return _replace(text, sorted([*whole, *_led_spans(text, _WORD_START, is_unmistakable)]), SECRET, removed)
 
 
 def _replace(text: str, spans: Iterable[_Span], mark: str, removed: list[str]) -> str:
@@ -80,7 +104,7 @@ def _cut_secrets(text: str, removed: list[str]) -> str:
     rules = [rule for rule in known.rules if not cues.isdisjoint(rule.cues)] if cues else []
     # Shapes go first: they know where a key ends, and a lead would take a commit that is glued to it as well.
     shaped = [span for rule in rules if not rule.judge for span in _shaped_spans(text, rule.pattern)]
-    text = _replace(text, sorted([*shaped, *_vendor_spans(text)]), SECRET, removed)
+    text = _replace(text, sorted([*shaped, *_vendor_spans(text), *card_spans(text)]), SECRET, removed)
     led = [span for rule in rules if rule.judge for span in _led_spans(text, rule.pattern, JUDGES[rule.judge])]
     return _replace(text, sorted(led), SECRET, removed)
 
@@ -102,10 +126,12 @@ def _shaped_spans(text: str, shape: re.Pattern[str]) -> Iterator[_Span]:
 
 def _led_spans(text: str, lead: re.Pattern[str], judge: Judge) -> Iterator[_Span]:
     position = 0
-    while found := lead.search(text, position):
-        position = found.end()
-        value = value_at(text, position, position + JUDGED_LENGTH)
+    while position < len(text) and (found := lead.search(text, position)):
+        start = found.end()
+        # A lead that only looks ahead is empty.
+        position = max(start, found.start() + 1)
+        value = value_at(text, start, start + JUDGED_LENGTH)
         if value and not is_stand_in(value.text) and judge(found, value):
-            whole = value_at(text, position, len(text)) or value
+            whole = value_at(text, start, len(text)) or value
             yield whole.start, whole.end
-            position = whole.end
+            position = max(position, whole.end)

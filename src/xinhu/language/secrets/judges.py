@@ -32,6 +32,12 @@ _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[-_/][a-z]+)*|[A-Z]+")
 _DIGEST = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _NUMBERED_NAME = re.compile(r"[A-Za-z]+(?:\.[A-Za-z]+)*\d+")
 _CHINESE_LABEL = re.compile(r"(?!.*\d{3}).*[\u4e00-\u9fff]")
+# An address, a path, a ticket, a version, or a standard with its number.
+_NO_PASSWORD = re.compile(
+    r"@[\w-]{1,63}\.[a-z]{2}|/.{0,80}/|^[a-z]{1,5}-[\d-]{1,40}$|^v?\d{1,4}\.\d|^(?:oauth|auth|python|node|ipv|http|utf|win|log)\d{1,2}[a-z]?$",
+    re.IGNORECASE,
+)
+_PIN = re.compile(r"(?<![a-z])pin(?![a-z])|密[码碼]", re.IGNORECASE)
 _LINE_END = re.compile(r"[ \t]{0,8}(?:$|[\r\n\#，。；]|\\n)")
 
 
@@ -156,6 +162,27 @@ def _is_unannounced_password(lead: re.Match[str], value: Value) -> bool:
     return not (is_commit or is_pinning or ROW_OF_WORDS.fullmatch(text))
 
 
+def is_unmistakable(lead: re.Match[str], value: Value) -> bool:
+    """Where a name, a path or a version could stand as well, only what people make passwords of."""
+    text = value.text
+    if not _is_literal(lead, value) and not (text.isalnum() and _is_numbered_name(text)):
+        return False
+    if _NO_PASSWORD.search(text):
+        return False
+    if text.isdigit():
+        return len(text) >= 6 or (len(text) >= 4 and bool(_PIN.search(lead.string, value.end, value.end + 30)))
+    has_sign = not set(text.rstrip("!*")).isdisjoint("!@#$%^&*")
+    is_mixed = any(map(str.isalpha, text)) and (has_sign or any(map(str.isdigit, text)))
+    return len(text) >= 6 and is_mixed and not ROW_OF_WORDS.fullmatch(text)
+
+
+def is_whole_answer(lead: re.Match[str], value: Value) -> bool:
+    """A message of one word that answers a request for a password is one, unless it is a plain word."""
+    is_all = not lead.string[value.end :].strip(" \r\n.。\"'`”」吧")
+    is_word = _PLAIN_WORD.fullmatch(value.text.rstrip("!")) or "'" in value.text
+    return is_all and len(value.text) >= 4 and _is_literal(lead, value) and (value.quoted or not is_word)
+
+
 def _is_spoken_token(lead: re.Match[str], value: Value) -> bool:
     if not _is_literal(lead, value):
         return False
@@ -171,5 +198,6 @@ JUDGES: dict[str, Judge] = {
     "setting": _is_secret_setting,
     "password": _is_spoken_password,
     "unannounced": _is_unannounced_password,
+    "unmistakable": is_unmistakable,
     "token": _is_spoken_token,
 }

@@ -29,6 +29,12 @@ class Knowledge:
     code: re.Pattern[str]
     clause_end: re.Pattern[str]
     inflected: re.Pattern[str]
+    long_number: re.Pattern[str]
+    card: re.Pattern[str]
+    called_a_card: re.Pattern[str]
+    called_an_id: re.Pattern[str]
+    asks_for_one: re.Pattern[str]
+    around_an_answer: re.Pattern[str]
 
 
 @cache
