@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -54,8 +55,8 @@ def test_continuous_work_is_one_episode_and_a_new_topic_a_failure_or_a_gap_split
     episodes = of_kind(call, "episode")
     assert [len(finding.trace(call, item.id).sources) for item in episodes] == [3, 2, 1, 1]
     assert (
-        episodes[0].text == "User: “The CSV export drops the header row” Later: “Add a test for the export” "
-        "Assistant: “I fixed the export writer.”"
+        episodes[0].text == "User: “The CSV export drops the header row” Assistant: “I fixed the export writer.” "
+        "Later: “Add a test for the export”"
     )
     (diary,) = of_kind(call, "diary")
     assert {item.id for item in finding.trace(call, diary.id).sources} == {item.id for item in episodes}
@@ -209,3 +210,17 @@ def test_the_service_sleeps_unasked_after_twelve_turns(home, words_only, workspa
         message = {"ref": str(number), "session": "s", "role": "user", "text": f"Parcel {number} has come"}
         ask("observe", messages=[message | {"at": datetime.now(UTC).isoformat()}])
     assert eventually(lambda: ask("continuity")["receipts"])[0]["counts"]["replayed"] == 12
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["Can I drop the orders table on production?", "No, it holds live orders.", "and tmp?", "Yes, safe to drop."],
+        ["今天好累,论文写不下去了", "辛苦了,先休息一下。", "这个图先别改,等我问了师姐再说。", "好的,先不改。"],
+        ["Can I drop the orders table on production?", "No, it holds live orders.", "ok", "I dropped tmp instead."],
+    ],
+)
+def test_an_answer_is_quoted_only_beside_the_message_that_it_answered(words_only, mind, call, turns):
+    tell(mind, *zip(["user", "assistant"] * 2, turns, strict=True))
+    quoted = re.findall("“(.*?)”", " ".join(reflecting.journal(call, "log").lines))
+    assert quoted in (turns, turns[:2])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,7 @@ def _is_new_topic(index: Index, episode: Sequence[Record], message: Record) -> b
 
 
 def account_of(episode: Sequence[Record]) -> Account | None:
-    """What was asked, what was settled and how it ended. None if none of the user's own words still hold."""
+    """What was asked, and what mattered most later, each with its own answer. None if none of the user's own words still hold."""
     gists = [(item, gist) for item in episode if item.role == "user" and item.is_current and (gist := gist_of(item))]
     gists = [pair for pair in gists if not rules.is_passing(pair[1])]
     if not gists:
@@ -91,29 +92,39 @@ def account_of(episode: Sequence[Record]) -> Account | None:
     words = words_for(" ".join(gist for _, gist in gists))
     by_weight = sorted(gists[1:], key=lambda pair: nature_of(pair[0].text, "user", pair[0].traits).importance)
     told = [gists[0], *by_weight[-1:]]
-    parts = [words[name].format(gist) for name, (_, gist) in zip(("opened", "later"), told, strict=False)]
-    # A reply may repeat what has since been superseded.
-    answers = (
-        [] if any(item.superseded_by for item in episode) else [item for item in episode if item.role == "assistant"]
-    )
-    if last := next(((item, gist) for item in reversed(answers) if (gist := gist_of(item))), None):
-        told.append(last)
-        parts.append(words["ended"].format(last[1]))
+    answers = [_answer_to(item, episode) for item, _ in told]
+    room = _GIST_WEIGHT // max(1, sum(map(bool, answers)))
+    parts, quoted = list[str](), list[Record]()
+    for name, (item, gist), answer in zip(("opened", "later"), told, answers, strict=False):
+        parts.append(words[name].format(gist))
+        quoted.append(item)
+        if answer:
+            parts.append(words["answered"].format(gist_of(answer, room)))
+            quoted.append(answer)
     if _ended_in_failure(episode):
         parts.append(words["failed"])
     topics = main_concepts((gist for _, gist in gists[:_COMPARED]), 3)
-    return Account(" ".join(parts), [item for item, _ in told], topics)
+    return Account(" ".join(parts), quoted, topics)
 
 
-def gist_of(message: Record) -> str:
+def _answer_to(message: Record, episode: Sequence[Record]) -> Record | None:
+    """The assistant's last telling words before the user spoke again."""
+    # A reply may repeat what has since been superseded.
+    if any(item.superseded_by for item in episode):
+        return None
+    turn = list(takewhile(lambda item: item.role != "user", episode[episode.index(message) + 1 :]))
+    return next((item for item in reversed(turn) if item.role == "assistant" and gist_of(item)), None)
+
+
+def gist_of(message: Record, room: int = _GIST_WEIGHT) -> str:
     """Its first own sentences, as many as fit. An assistant's closing questions and pleasantries are left out."""
     kept = ""
     for sentence in own_sentences(message.text):
         if GAP in sentence or is_filler(sentence) or (message.role == "assistant" and is_question(sentence)):
             continue
-        if kept and weight(kept + sentence) > _GIST_WEIGHT:
+        if kept and weight(kept + sentence) > room:
             break
         kept += sentence
     line = " ".join(kept.split()).replace("“", "‘").replace("”", "’")
-    limit = len(line) * _GIST_WEIGHT // max(weight(line), 1)
+    limit = len(line) * room // max(weight(line), 1)
     return line if len(line) <= limit else f"{line[:limit].rstrip()}…"
