@@ -84,7 +84,7 @@ def _is_new_topic(index: Index, episode: Sequence[Record], message: Record) -> b
 
 
 def account_of(episode: Sequence[Record]) -> Account | None:
-    """What was asked, and what mattered most later, each with its own answer. None if none of the user's own words still hold."""
+    """The first message and the weightiest later one, each with its answer. None if no words of the user's hold."""
     gists = [(item, gist) for item in episode if item.role == "user" and item.is_current and (gist := gist_of(item))]
     gists = [pair for pair in gists if not rules.is_passing(pair[1])]
     if not gists:

@@ -86,23 +86,31 @@ def settle(call: Call, id: MemoryId, outcome: Annotated[Outcome, "What became of
 
 @operation(PERSON)
 def reject(call: Call, id: MemoryId) -> Done:
-    """Turn down a memory that waits for review. `reopen` has it wait again."""
-    from xinhu.store import history, records
-    from xinhu.store.tables import to_microseconds
+    """Turn down a memory that waits for review, or end a noticed or imported one. Your message stays in recall."""
+    from xinhu.memory import rejecting
+    from xinhu.store import records
 
     view = call.mind.place(call.session).view
     with call.engine.database.write() as connection:
-        if (record := records.by_id(connection, view, id)).state != "pending":
-            raise InputError(f"The memory {record.id} is not waiting for review.")
-        # Not "forgotten", from which a model could restore it, and so put it in force.
-        records.change(connection, view.mind, [record.key], state="replaced")
-        history.note(connection, record.id, "dropped", to_microseconds(call.mind.now()))
-    return Done(f"{record.id} is rejected. `reopen` has it wait again, and `xinhu forget --erase` destroys it.")
+        rejecting.reject(connection, record := records.by_id(connection, view, id), call.mind.now())
+    return Done(f"{record.id} is rejected. `reopen` undoes that, and `xinhu forget --erase` destroys it.")
+
+
+@operation(PERSON)
+def confine(call: Call, id: MemoryId) -> Memory:
+    """Have a global rule or fact that was noticed in your words hold only in the project where you said it."""
+    from xinhu.memory import rejecting
+    from xinhu.store import records
+
+    view = call.mind.place(call.session).view
+    with call.engine.database.write() as connection:
+        return rejecting.confine(connection, records.by_id(connection, view, id), call.mind.now()).memory()
 
 
 @operation(PERSON)
 def reopen(call: Call, id: MemoryId) -> Memory:
     """Undo `settle` or `reject`. A reminder that has come up will come up once more."""
+    from xinhu.memory.rejecting import take_back
     from xinhu.memory.revising import named
     from xinhu.store import history, records
     from xinhu.store.tables import to_microseconds
@@ -110,13 +118,10 @@ def reopen(call: Call, id: MemoryId) -> Memory:
     view = call.mind.place(call.session).view
     with call.engine.database.write() as connection:
         record = named(connection, view, id)
-        last = [event.action for event in history.of(connection, record.id)][-1:]
-        if record.state == "replaced" and last == ["dropped"] and record.extra.outcome is None:
-            records.change(connection, view.mind, [record.key], state="pending")
-        elif record.state == "active" and record.extra.outcome:
+        if record.state == "active" and record.extra.outcome:
             details = records.pack_details(replace(record.extra, outcome=None))
             records.change(connection, view.mind, [record.key], settled_at=None, details=details)
-        else:
+        elif not take_back(connection, record):
             raise InputError(f"The memory {record.id} is not settled, and not rejected.")
         history.note(connection, record.id, "reinstated", to_microseconds(call.mind.now()))
     call.engine.after_write(view, [record.id])
@@ -128,6 +133,7 @@ def review(call: Call, all_workspaces: AllWorkspaces = False) -> Review:
     """List what may need your word: a model's unquoted writes, conflicts, and noticed or imported rules."""
     from xinhu.context.opening import standing
     from xinhu.memory.noticing import standing_memories
+    from xinhu.memory.rejecting import is_presumed
     from xinhu.store import records
     from xinhu.store.tables import memories
 
@@ -141,7 +147,7 @@ def review(call: Call, all_workspaces: AllWorkspaces = False) -> Review:
             )
         )
         told = standing(standing_memories(connection, view), call.mind.now())
-        noticed = [item for item in told if not item.uses and (item.reason == "noticed" or item.author == "import")]
+        noticed = [item for item in told if not item.uses and is_presumed(item)]
         del noticed[_LONGEST_REVIEW:]
         # A message and the rule drawn from it are one conflict.
         drawn = {(item.session, item.ref) for item in disputed if item.kind != "message"}

@@ -45,7 +45,7 @@ def _review(call: Call, _: str) -> str:
     parts = (
         _listed(found.pending, "Waiting for `approve ID` or `reject ID`:", ""),
         _listed(pairs, "In conflict; `confirm ID` keeps both:", ""),
-        _listed(found.noticed, "Noticed and in force; `confirm ID` or `forget ID`:", ""),
+        _listed(found.noticed, "Noticed and in force; `confirm ID`, or `reject ID` if it is no rule:", ""),
     )
     return "\n".join(filter(None, [*parts, *found.degraded])) or "Nothing."
 

@@ -24,6 +24,7 @@ Action = Literal[
     "disputed",
     "reinstated",
     "released",
+    "rejected",
     "captured",
     "merged",
 ]

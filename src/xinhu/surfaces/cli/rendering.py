@@ -114,7 +114,8 @@ def _review(result: Json) -> Parts:
         "In conflict (`xinhu supersede OLD --by NEW`, or `xinhu confirm OLD` if both hold)": [
             item for conflict in result["conflicts"] for item in conflict.values() if item
         ],
-        "Noticed in your words or imported, and in force (`xinhu confirm ID`, or `xinhu forget ID`)": result["noticed"],
+        "Noticed in your words or imported, and in force (`xinhu confirm ID`; `xinhu reject ID` ends it and keeps your "
+        "message; `xinhu confine ID` keeps a global one to its project)": result["noticed"],
     }
     yield from _sections(lists) if any(lists.values()) else [plain("Nothing.")]
 
