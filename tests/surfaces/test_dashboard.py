@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -241,7 +242,21 @@ def test_a_reminder_is_added_done_and_opened_again_and_the_diary_is_written(visi
     main.get_by_label("Page").select_option("diary")
     main.locator("textarea").fill("A quiet day")
     here.press("Save", main)
-    expect(main.locator(".memory", has_text="A quiet day")).to_be_visible()
+    expect(main.locator(".entry", has_text="A quiet day")).to_be_visible()
+
+
+def test_the_journal_opens_on_the_last_day_with_talk_and_lists_reminders_as_they_fall_due(visit, mind):
+    then = mind.now() - timedelta(3)
+    (id,) = mind.observe([said("The oven is broken again", "user", "s", then)])
+    for text, days in (("Pay the rent", 2), ("Book the van", 9)):
+        mind.intend(text, due=mind.now() + timedelta(days))
+    here = visit()
+    main = here.go("journal")
+    expect(main).to_contain_text(f"{then:%Y-%m-%d}, the last day with talk")
+    expect(main.locator(".entry")).not_to_contain_text(id)
+    expect(main.locator(".memory .text")).to_have_text(["Pay the rent", "Book the van"])
+    here.press("Open this memory")
+    expect(here.drawer.locator("blockquote")).to_have_text("The oven is broken again")
 
 
 def test_a_memory_is_reworded_sunk_forgotten_restored_replaced_and_erased(visit, mind, home):

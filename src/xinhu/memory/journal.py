@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from xinhu.index.index import Index
 from xinhu.index.speakers import USER
@@ -14,7 +14,7 @@ from xinhu.memory import episodes
 from xinhu.store import records
 from xinhu.store.feed import View
 from xinhu.store.records import Record
-from xinhu.store.tables import DAY, memories, to_microseconds
+from xinhu.store.tables import DAY, memories, to_datetime, to_microseconds
 from xinhu.values import STANDING_KINDS, Language
 
 _STALE_AFTER = 30 * DAY
@@ -63,6 +63,14 @@ def _last_session_name(index: Index, view: View, own: str, now: int) -> str | No
         return None
     last = int(index.session.values[slots[at[slots].argmax()]])
     return next(name for (_, name), number in reversed(index.sessions.items()) if number == last)
+
+
+def last_day_of_talk(connection: Connection, view: View, now: datetime) -> date:
+    """Today, if there has been none."""
+    spoken = records.IS_MESSAGE, records.IS_CURRENT, memories.c.role == "user", memories.c.at <= to_microseconds(now)
+    telling = memories.c.traits.bitwise_and(Trait.FILLER.value) == 0
+    at = connection.scalar(select(func.max(memories.c.at)).where(view.covers(), *spoken, telling))
+    return (now if at is None else to_datetime(at).astimezone(now.tzinfo)).date()
 
 
 def log(connection: Connection, index: Index, view: View, during: ColumnElement[bool], now: datetime) -> list[str]:

@@ -1,7 +1,7 @@
 """Sleep, the journal, and the mind as a whole."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from xinhu.operations.finding import AllWorkspaces, Limit, checked_limit, list_
@@ -16,6 +16,8 @@ _BAR = " ▁▂▃▄▅▆▇█"
 class Pages:
     lines: list[str]
     text: str
+    day: date | None = None
+    """The one that a log is of, when no period was asked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,20 +76,21 @@ def associations(call: Call, words: Annotated[str, "A name or a concept."], k: L
 def journal(
     call: Call,
     page: Annotated[Page, "log: episodes. last: the last session. journey: a month. Or entries of that kind."] = "log",
-    period: Annotated[str, "By default today for the log, and this month for the journey."] = "",
+    period: Annotated[str, "By default the last day with talk for the log, this month for the journey."] = "",
 ) -> Pages:
     """Read the journal."""
     from xinhu.memory import journal as journals
     from xinhu.recall.tally import stored_during
 
-    place, now = call.mind.place(call.session), call.mind.now()
+    place, now, day = call.mind.place(call.session), call.mind.now(), None
     if page in ("diary", "narration", "thought"):
         entries = list_(call, page, period or None, limit=7).memories[::-1]
         lines = [f"{item.at.astimezone(now.tzinfo):%Y-%m-%d} [{item.id}]\n{item.text}" for item in entries]
         return Pages(lines, "\n\n".join(lines) or "Nothing.")
     with call.engine.index(place, None) as index, call.engine.database.read() as connection:
         if page == "log":
-            lines = journals.log(connection, index, place.view, stored_during(period or "today", now), now)
+            day = None if period else journals.last_day_of_talk(connection, place.view, now)
+            lines = journals.log(connection, index, place.view, stored_during(period or str(day), now), now)
         elif page == "journey":
             language = call.engine.settings_file.current.language
             lines = journals.journey(connection, place.view, stored_during(period or "this month", now), language)
@@ -98,7 +101,7 @@ def journal(
                 if last
                 else []
             )
-    return Pages(lines, "\n".join(lines) or "Nothing.")
+    return Pages(lines, "\n".join(lines) or "Nothing.", day)
 
 
 @operation(PERSON, command="journal write")

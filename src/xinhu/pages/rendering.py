@@ -1,5 +1,6 @@
 """Filling templates. Every value is escaped, so stored text stays text."""
 
+import re
 import tomllib
 from datetime import datetime
 from functools import cache
@@ -15,6 +16,8 @@ from xinhu.values.temper import Preset
 
 FOLDER = Path(__file__).parent
 STATIC = FOLDER / "static"
+# The journal's lines have an id after their time, or at their end.
+_ID = re.compile(r"(?:(?<=\d)|(?=.{15}$)) \[([a-z2-7]{12})\]", re.MULTILINE)
 
 
 def render(template: str, language: Language, **values: Any) -> str:
@@ -47,6 +50,7 @@ def _environment(language: Language) -> Environment:
     environment.globals.update(EMOTIONS=get_args(Emotion))
     environment.filters.update(
         term=term,
+        around_ids=_ID.split,
         kind=kinds.__getitem__,
         day=lambda moment: f"{moment.astimezone(get_localzone()):%Y-%m-%d}",
         minute=lambda moment: f"{moment.astimezone(get_localzone()):%Y-%m-%d %H:%M}",
