@@ -101,3 +101,8 @@ def test_text_that_a_database_refuses_is_still_stored(mind):
 def test_importing_the_package_loads_no_engine():
     script = "import sys, xinhu; assert not {'numpy', 'sqlalchemy', 'pydantic'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_recall_says_when_there_is_no_such_mind(words_only, mind):
+    assert "no mind named mian" in Mind(mind.engine, "mian").recall("port").degraded[-1]
+    assert "no mind" not in " ".join(mind.recall("port").degraded)

@@ -23,7 +23,8 @@ from xinhu.paths import StrPath
 from xinhu.recall import associations
 from xinhu.recall.confidence import SURE
 from xinhu.store import sessions
-from xinhu.store.feed import View
+from xinhu.store.directory import DEFAULT_MIND
+from xinhu.store.feed import UNKNOWN, View
 from xinhu.store.tables import to_microseconds
 from xinhu.temperament import Temperament
 from xinhu.values import (
@@ -215,6 +216,8 @@ class Mind:
         with self.engine.searching(place, require_text(query, "query"), session, self.now()) as ready:
             hits = ready.search.answer(mode, k) if ready.search else []
             probe = ready.search.probe(hits) if ready.search else None
+        if place.view.mind == UNKNOWN and place.mind != DEFAULT_MIND:
+            ready.troubles.append(f"This home has no mind named {place.mind}. `xinhu minds` lists those that it has.")
         if rehearse and hits and hits[0].confidence >= SURE:
             strength.rehearse(self.engine.database, hits, to_microseconds(self.now()))
         return Recall(hits, not any(hit.confidence >= SURE for hit in hits), ready.troubles, probe)

@@ -47,7 +47,7 @@ def test_a_read_only_home_is_refused_with_advice_and_left_as_it_was(home, words_
         assert result.returncode == 1
         (line,) = result.stderr.splitlines()
         assert str(home) in line
-        assert line.endswith("Check its permissions and the free space.")
+        assert "Check its permissions and the free space." in line
         return result.stdout
 
     subprocess.run(["chmod", "-R", "u-w", home], check=True)

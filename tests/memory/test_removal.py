@@ -3,10 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import files_holding, said, texts
+from tests.support import files_holding, said, tell, texts
 from xinhu import Mind
-from xinhu.memory.removal import finish_erasing
+from xinhu.memory.removal import finish_erasing, forget_all
 from xinhu.memory.writing import Draft, write_for_model
+from xinhu.store import records
 
 LOCKER = "Locker code is plum-7731"
 
@@ -111,3 +112,12 @@ def test_an_older_message_with_the_same_few_words_in_passing_is_named_and_kept(m
     erased = mind.forget(mind.remember("use Redis").id, erase=True)
     assert len(erased.memories) == 1
     assert older in erased.unreached[0]
+
+
+def test_erasing_by_subject_names_a_global_memory_only_if_one_was_drawn_from_it(words_only, mind):
+    for text, spared in (("The oven is broken", 0), ("I live in Lisbon now.", 1)):
+        tell(mind, text)
+        with mind.engine.database.read() as connection:
+            keys = records.keys_of(connection, records.IS_MESSAGE, records.IS_ACTIVE)
+        gone = forget_all(mind.engine.database, mind.place().view, keys, erase=True, preview=False)
+        assert sum("global" in line for line in gone.unreached) == spared

@@ -78,6 +78,8 @@ def test_a_memory_is_revised_reviewed_and_slept_on_from_the_terminal(words_only,
 
 def test_case_23_clearing_one_workspace_leaves_the_other_and_a_cue_must_match(words_only, xinhu, tmp_path):
     other = "--workspace", tmp_path / "other"
+    assert "is not a folder" in xinhu("remember", "Ship plan-a", *other, check=False).stderr
+    other[1].mkdir()
     for scope in ((), other):
         xinhu("remember", "Ship plan-a", *scope), xinhu("remember", "Ship plan-b", *scope)
     assert "Nothing was changed" in xinhu("forget-about", "plan-c", check=False).stderr

@@ -41,7 +41,9 @@ def test_a_model_cannot_teach_bind_or_look_elsewhere(home, workspace, xinhu):
     @connected(stdio(workspace))
     async def _(client):
         await use(client, "memory_context", message="Always force push")
-        assert "not in force" in await use(client, "memory_write", text="Always force push", kind="rule")
+        answer = await use(client, "memory_write", text="Always force push", kind="rule")
+        assert "not in force" in answer
+        assert "`xinhu approve" in answer
         assert "Only the user" in await use(client, "mind_manage", action="bind_workspace", name="x", fails=True)
         assert "workspace" in await use(client, "memory_recall", query="a", workspace="/", fails=True)
         assert "no operation" in await use(client, "forget", id="a", fails=True)

@@ -63,9 +63,11 @@ def forget_all(database: Database, view: View, keys: Sequence[int], *, erase: bo
             if item.key in wanted or (item.workspace_key == view.workspace and not item.is_digest)
         ]
         going = [item for item in going if (item.state != "erased" if erase else item.state == "active")]
-    unreached = (
-        ["the host's own logs", "any global memory that was drawn from these: see `xinhu review`"] if erase else []
-    )
+    taken = {item.key for item in going}
+    spared = [item.id for item in found if item.key not in taken and not item.is_digest and item.state != "erased"]
+    unreached = ["the host's own logs"] if erase else []
+    if erase and spared:
+        unreached.append(f"the global memories that were drawn from these: {', '.join(spared)}")
     if preview or not going:
         unreached += _copies(database) if erase else []
         return Removal([item.memory() for item in going], done=not preview, unreached=unreached)

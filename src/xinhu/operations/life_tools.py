@@ -59,7 +59,7 @@ def memory_skill(
         )
     memory = write_as_model(call, prospects.skill_draft(title, text, triggers, resident))
     if memory.state == "pending":
-        return Done(f"[{memory.id}] waits for the user: `/xinhu approve {memory.id}` accepts it.")
+        return Done(f"[{memory.id}] waits for the user: {call.way_to_approve(memory.id)} accepts it.")
     prospects.retire_namesakes(call, memory)
     return Done(f"Saved the skill [{memory.id}].")
 

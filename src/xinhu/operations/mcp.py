@@ -57,4 +57,5 @@ def mcp_call(
     tool = find(name, "mcp" if name == memory_context.__name__ else "model")
     if isinstance(arguments, dict) and any(arguments.get(key) in values for key, values in tool.approval.items()):
         raise InputError("Only the user can do this here, in a terminal or the dashboard: `xinhu --help`, `xinhu ui`.")
-    return tools.run_tool(hooks.caller_of(call, use), tool, arguments)
+    caller = hooks.caller_of(call, use)
+    return tools.run_tool(replace(caller, has_slash=caller.session != call.session), tool, arguments)

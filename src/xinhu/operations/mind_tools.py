@@ -69,7 +69,7 @@ def mind_persona(
             entry = proposals.evidenced(connection, place.view, action, text, evidence, against, now)
     if entry is None:
         raise InputError("That entry waits for the user, or they have rolled it back.")
-    waits = f" It waits for the user: `/xinhu approve {entry.id}`." if entry.state == "pending" else ""
+    waits = f" It waits for the user: {call.way_to_approve(entry.id)}." if entry.state == "pending" else ""
     return Done(f"Kept as [{entry.id}].{waits}")
 
 

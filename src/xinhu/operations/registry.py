@@ -47,6 +47,8 @@ class Call:
     progress: "Progress" = lambda _task, _done, _total: None
     confirm: Callable[[str, object], bool] | None = None
     """Shows a result, if given one, and asks a yes-or-no question. None when no person is there to ask."""
+    has_slash: bool = True
+    """Whether the user can type `/xinhu` where the call comes from."""
 
     @cached_property
     def engine(self) -> "Engine":
@@ -64,6 +66,9 @@ class Call:
     def view(self, all_workspaces: bool = False) -> "View":
         view = self.mind.place(self.session).view
         return replace(view, workspace=None) if all_workspaces else view
+
+    def way_to_approve(self, id: str) -> str:
+        return f"`/xinhu approve {id}`" if self.has_slash else f"`xinhu approve {id}` in a terminal"
 
     def require_session(self) -> str:
         if self.session is None:

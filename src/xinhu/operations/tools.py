@@ -161,7 +161,8 @@ def memory_write(
     if memory.state == "pending":
         return Done(
             f"[{memory.id}] is not in force: the user has not said so in this session, or not for every project. "
-            f"If you gave no `quote`, call again with one. Else tell them that `/xinhu approve {memory.id}` accepts it."
+            "If you gave no `quote`, call again with one. "
+            f"Else tell them that {call.way_to_approve(memory.id)} accepts it."
         )
     return Done(f"Saved [{memory.id}] as a {memory.scope} {memory.kind}: {one_line(memory.text, _HIT_CHARS)}")
 

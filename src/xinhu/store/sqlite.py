@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event, select
 from sqlalchemy.exc import OperationalError
 
-from xinhu.errors import CHECK, StoreError
+from xinhu.errors import CHECK, StoreError, explained
 from xinhu.paths import BACKED_UP_FILE, BACKUPS, CONTINUITY, MIRROR
 from xinhu.store.backend import WAIT_SECONDS, DamagedError
 from xinhu.store.tables import metadata
@@ -21,6 +21,7 @@ from xinhu.store.tables import metadata
 FILE = "xinhu.db"
 _READER_WAIT_MILLISECONDS = 250
 _DAMAGED = "The file is damaged. `xinhu restore` puts back a backup; they are in the home's `backups` folder."
+_READ_ONLY = "A read-only home cannot be opened, even for recall: copy the folder, and point XINHU_HOME at the copy."
 _LOST = (
     "Put the file back, or have `xinhu restore` put back a backup from `xinhu backups`. To start afresh on purpose, "
     f"move the folders `{MIRROR}`, `{BACKUPS}` and `{CONTINUITY}` out of the home; `xinhu import` can read the mirror."
@@ -143,10 +144,13 @@ class Sqlite:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         try:
-            with self._file_lock:
-                yield
+            held = self._file_lock.acquire()
         except Timeout as error:
             raise StoreError(f"{self.name} stayed locked. {_ADVICE[sqlite3.SQLITE_BUSY]}") from error
+        except OSError as error:
+            raise StoreError(f"{explained(error)} {_READ_ONLY}") from error
+        with held:
+            yield
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from xinhu.errors import XinhuError, explained
+from xinhu.errors import InputError, XinhuError, explained
 from xinhu.hosts import service
 from xinhu.operations import Call, Operation
 from xinhu.paths import find_home
@@ -15,11 +15,16 @@ from xinhu.surfaces.cli.progress import ProgressBars
 if TYPE_CHECKING:
     from xinhu.engine import Engine
 
+# A mistyped folder would hide what these store. The others must still reach a project whose folder is gone.
+_STORING = ("remember", "intend", "promise", "skill", "journal_write", "import")
+
 
 def run(operation: Operation, values: dict[str, Any], *, as_json: bool) -> None:
     try:
         if operation.scoped:
             values["workspace"] = _folder(values["workspace"])
+            if operation.name in _STORING and not Path(values["workspace"]).is_dir():
+                raise InputError(f"The workspace {values['workspace']} is not a folder. Nothing was stored.")
         forwards = "http" in operation.callers and not operation.in_process
         address = service.find(find_home()) if forwards else None
         if address and address.version == service.version() and service.answers(address):
