@@ -48,13 +48,13 @@ def test_a_read_only_home_is_refused_with_advice_and_left_as_it_was(home, words_
         (line,) = result.stderr.splitlines()
         assert str(home) in line
         assert "Check its permissions and the free space." in line
-        return result.stdout
+        return result
 
     subprocess.run(["chmod", "-R", "u-w", home], check=True)
     try:
-        refusal("xinhu", "remember", "The bike is green")
+        assert "copy the folder" in refusal("xinhu", "remember", "The bike is green").stderr
         refusal("xinhu.hosts.launch")
-        assert "permissions" in json.loads(refusal("xinhu", "config", "mirror", "false", "--json"))["error"]
+        assert "permissions" in json.loads(refusal("xinhu", "config", "mirror", "false", "--json").stdout)["error"]
     finally:
         subprocess.run(["chmod", "-R", "u+w", home], check=True)
     with Mind(home, workspace=workspace) as mind:
