@@ -18,12 +18,12 @@ def memory_intend(
     ],
     text: Annotated[str, "What to bring up, or what was promised."] = "",
     triggers: Annotated[list[str], "Words that bring it up."] = [],  # noqa: B006  (never changed)
-    due: Annotated[str, "Such as tomorrow 3pm, 下周五, or ISO 8601."] = "",
+    due: Annotated[str, "Such as 明天三点, every Friday, ISO 8601."] = "",
     who: Annotated[str, "Who promised."] = "user",
     to: Annotated[str, "To whom."] = "",
     id: Annotated[str, "The one to close."] = "",
 ) -> Done:
-    """Have a later note remind the user once, on a trigger or when due; record a promise; list or close either."""
+    """Have a later note remind the user, on a trigger or when due; record a promise; list or close either."""
     from xinhu.memory.prospects import intention
 
     match action:
