@@ -23,6 +23,7 @@ def elsewhere(mind, tmp_path, clock):
         ("never push to main", "never push to main", "rule", False),
         ("call me Lin", "call me Lin", "profile", True),
         ("我对花生过敏", "我对花生过敏", "profile", True),
+        ("我对 MSG 过敏", "我对 MSG 过敏", "profile", True),
         ("我對花生過敏", "我對花生過敏", "profile", True),
         ("Fix the login bug, and never push to main.", "never push to main.", "rule", False),
         ("我对花生过敏，帮我看看 vault-7 的部署脚本", "我对花生过敏", "profile", True),
