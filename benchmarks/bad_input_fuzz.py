@@ -6,17 +6,17 @@ import re
 import sqlite3
 import traceback
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
 from zipfile import ZipFile
 
-import zstandard
-
 from benchmarks.bad_input_readers import FILE_READERS, SAID, TEXT_READERS
 from xinhu import Message, Mind
 from xinhu.errors import XinhuError
+from xinhu.transfer.dsh_log import ZSTD_MAGIC
 
 _NUMBERS = ["0", "00", "13", "32", "99", "0000", "0001", "9999", "10000", "9" * 20, "9" * 5000, "²", "٣", "万", "零"]
 _PIECES = [
@@ -80,8 +80,8 @@ def _mutated_bytes(content: bytes, random: Random) -> bytes:
                     name, _mutated_bytes(source.read(name), random) if name == chosen else source.read(name)
                 )
         return written.getvalue()
-    if content.startswith(zstandard.FRAME_HEADER):
-        return zstandard.compress(_mutated_bytes(zstandard.decompress(content), random))
+    if content.startswith(ZSTD_MAGIC):
+        return zstd.compress(_mutated_bytes(zstd.decompress(content), random))
     with suppress(UnicodeDecodeError):
         here = json.dumps(f"{Path.cwd()}/")[1:-1]
         text = mutated(content.decode().replace(here, _HERE), random)

@@ -8,10 +8,10 @@ import sys
 import time
 import zlib
 from collections.abc import Callable
+from compression import zstd
 from pathlib import Path
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
-import zstandard
 from PIL import Image, PngImagePlugin
 
 from benchmarks.bad_input_readers import read_card
@@ -46,7 +46,7 @@ def zipped(
 
 
 def _log_bomb(path: Path) -> None:
-    path.write_bytes(zstandard.compress(_LOG) + zstandard.compress(b"a" * MB) * 4000)
+    path.write_bytes(zstd.compress(_LOG) + zstd.compress(b"a" * MB) * 4000)
 
 
 def _picture(path: Path, text: str = "", side: int = 1) -> None:

@@ -59,7 +59,7 @@ def _card(text: str) -> None:
 def _hook_event(text: str) -> None:
     try:
         fields = dict(json.loads(text))
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         fields = {"hook_event_name": "UserPromptSubmit", "prompt": text}
     event = hook_events.read_event(fields, "s", 1.8e9)
     event.human_message(), event.reply(), event.steps(), event.likely_parent()

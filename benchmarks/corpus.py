@@ -5,7 +5,7 @@ import random
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -92,8 +92,8 @@ def filled_home(data: Path, homes: Path, count: int) -> Path:
     with Mind(home, workspace=homes) as mind:
         with mind.engine.database.read() as connection:
             stored = records.count(connection, records.IS_MESSAGE)
-        remaining = iter(messages(data, min(count, REAL)) if stored < min(count, REAL) else [])
-        while batch := list(islice(remaining, 5000)):
+        remaining = messages(data, min(count, REAL)) if stored < min(count, REAL) else []
+        for batch in batched(remaining, 5000, strict=False):
             mind.observe(batch)
         mind.sleep()
         for copy in range(max(stored // REAL, 1), count // REAL):

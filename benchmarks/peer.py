@@ -35,7 +35,7 @@ def compare(mind: Mind, peer: subprocess.Popen, data: Path, count: int) -> None:
     ask_peer()
     encoder = mind.engine.encoder()
     sample = [item.text[start:end] for item in messages[::_BARE_SAMPLE] for start, end in passages(item.text)]
-    bare = timed(encoder.encode, sample, os.cpu_count()) * _BARE_SAMPLE
+    bare = timed(encoder.encode, sample, os.process_cpu_count()) * _BARE_SAMPLE
     ours, theirs = timed(mind.observe, messages), ask_peer(texts=[item.text for item in messages])
     # In rounds, since torch's threads spin on after a query and would be charged to whoever came next.
     times: dict[str, list[float]] = {"ours": [], "theirs": []}

@@ -1,10 +1,10 @@
 """A quick part of `benchmarks.bad_input`, and a case of each kind of fault that it looks for."""
 
 import json
+from compression import zstd
 from zipfile import ZIP_BZIP2, ZipFile
 
 import pytest
-import zstandard
 
 from benchmarks import bad_input_fuzz as fuzz
 from benchmarks.bad_input_limits import CASES, zipped
@@ -66,9 +66,9 @@ def with_column(source, target, table, column, value):
         for name in old.namelist():
             content = old.read(name)
             if name.startswith(f"tables/{table}/"):
-                lines = zstandard.decompress(content).split(b"\n")
+                lines = zstd.decompress(content).split(b"\n")
                 lines[place] = json.dumps([value] * len(json.loads(lines[place]))).encode()
-                content = zstandard.compress(b"\n".join(lines))
+                content = zstd.compress(b"\n".join(lines))
             new.writestr(name, content)
     return target
 

@@ -273,7 +273,7 @@ class Engine:
 
     def encode(self, encoder: Encoder, keys: Sequence[int]) -> None:
         # The service leaves a core free for live turns.
-        threads, done = max(1, min(8, (os.cpu_count() or 1) - bool(self._worker))), 0
+        threads, done = max(1, min(8, (os.process_cpu_count() or 1) - bool(self._worker))), 0
         with self.database.unreplaced():
             for count in backlog.encode(self.database, encoder, keys, threads):
                 done += count

@@ -1,10 +1,10 @@
 """Minds with a little of everything, and what must be the same after one has been carried somewhere."""
 
 import random
+from compression import zstd
 from contextlib import suppress
 from zipfile import ZipFile
 
-import zstandard
 from sqlalchemy import select
 
 from tests.support import files_holding, said, tell
@@ -96,7 +96,7 @@ def holding(home, text):
     def is_in(archive):
         with ZipFile(archive) as zipped:
             members = (name for name in zipped.namelist() if name.endswith(".zst"))
-            return any(text.encode() in zstandard.decompress(zipped.read(name)) for name in members)
+            return any(text.encode() in zstd.decompress(zipped.read(name)) for name in members)
 
     in_names = [path.name for path in home.rglob("*") if text in path.name]
     return files_holding(home, text) + [path.name for path in home.rglob("*.zip") if is_in(path)] + in_names

@@ -1,7 +1,7 @@
 import json
+from compression import zstd
 
 import pytest
-import zstandard
 
 from tests.transfer.dsh_samples import assistant, header, numbered, user
 from xinhu.errors import InputError
@@ -15,7 +15,7 @@ def lines(*records):
 
 
 def frames(*records):
-    return b"".join(map(zstandard.compress, lines(*records)))
+    return b"".join(map(zstd.compress, lines(*records)))
 
 
 def save(path, content):

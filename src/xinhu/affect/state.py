@@ -30,7 +30,7 @@ class Pad:
     arousal: float = 0.35
     dominance: float = 0
 
-    def toward(self, other: "Pad", share: float) -> "Pad":
+    def toward(self, other: Pad, share: float) -> Pad:
         return Pad(
             self.valence + share * (other.valence - self.valence),
             self.arousal + share * (other.arousal - self.arousal),

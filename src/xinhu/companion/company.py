@@ -32,7 +32,7 @@ class Company:
         return bool(self._studio and self._studio.is_busy)
 
     @property
-    def studio(self) -> "Studio":
+    def studio(self) -> Studio:
         from xinhu.companion.visuals.studio import Studio
 
         with self._lock:
@@ -46,7 +46,7 @@ class Company:
         else:
             self.studio.step()
 
-    def drive(self, make_bridge: Callable[[], "Bridge"], host_url: str) -> None:
+    def drive(self, make_bridge: Callable[[], Bridge], host_url: str) -> None:
         """Have a thread look for a pet at `host_url`, and drive it."""
         with self._lock:
             self._bridge = self._bridge or make_bridge()

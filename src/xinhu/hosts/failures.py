@@ -23,7 +23,7 @@ def checks(home: Path, host: str, title: str) -> Iterator[Check]:
         fields = json.loads(_file(home, host).read_bytes())
         detail = f"{datetime.fromisoformat(fields['at']).astimezone():%Y-%m-%d %H:%M}: {fields['problem']}"
         recovered = fields["recovered"]
-    except (OSError, KeyError, TypeError, ValueError):
+    except OSError, KeyError, TypeError, ValueError:
         return
     if recovered:
         yield Check(f"{host} connection", True, f"recovered from a failure of {detail}")

@@ -84,7 +84,7 @@ def call(address: Address, name: str, arguments: dict[str, Any], timeout: float 
 def answers(address: Address) -> bool:
     try:
         call(address, "ping", {}, _PATIENCE_SECONDS)
-    except (ServiceError, NotFoundError):
+    except ServiceError, NotFoundError:
         return False
     return True
 

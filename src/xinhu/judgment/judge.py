@@ -41,7 +41,7 @@ def judge(
     words = load("judging")["words"][language_of(f"{question[:_OPTION_CHARS]} {options[0].text}")]
     outcomes = [remembered(option.text) for option in options]
     broken = [[rule for rule in standing if norms.breaks(option.text, rule.text)] for option in options]
-    prospects = list(map(_prospect, options, outcomes, map(bool, broken)))
+    prospects = list(map(_prospect, options, outcomes, map(bool, broken), strict=True))
     level = _STAKES[
         "high" if _shows("dangerous", question) or not all(item.reversible for item in prospects) else stakes
     ]

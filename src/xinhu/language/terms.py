@@ -40,7 +40,7 @@ def hash_terms(terms: Iterable[str]) -> list[int]:
 
 
 def _run_terms(run: str) -> list[str]:
-    bigrams = map(str.__add__, run, run[1:])
+    bigrams = map(str.__add__, run, run[1:], strict=False)
     return [
         *(character for character in run if character not in _STOP_WORDS),
         *(pair for pair in bigrams if pair not in _STOP_WORDS and not _STOP_WORDS.issuperset(pair)),

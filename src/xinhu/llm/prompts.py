@@ -64,7 +64,7 @@ def items_in(answer: str) -> list[Item | None] | None:
     body = answer[:_LONGEST_ANSWER].rpartition("</think>")[2]
     try:
         items = json.JSONDecoder().raw_decode(body, body.index("{"))[0]["items"]
-    except (ValueError, KeyError, RecursionError):
+    except ValueError, KeyError, RecursionError:
         return None
     return list(map(_item, items[:_MOST_ITEMS])) if isinstance(items, list) else None
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
@@ -79,11 +80,11 @@ def encode(database: Database, encoder: Encoder, keys: Sequence[int], threads: i
     A text that the encoder refuses stays in the backlog and spoils no other. Its error is raised at the end.
     """
     failure: EncoderError | None = None
-    for start in range(0, len(keys), _MEMORIES_PER_BATCH):
+    for some in batched(keys, _MEMORIES_PER_BATCH, strict=False):
         if problem := clash(database, encoder.identity):
             raise EncoderError(problem)
         with database.read() as connection:
-            found = records.by_keys(connection, keys[start : start + _MEMORIES_PER_BATCH])
+            found = records.by_keys(connection, some)
         batch = [record for record in found.values() if record.spans]
         try:
             vectors = _encode_together(encoder, batch, threads)

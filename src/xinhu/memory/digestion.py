@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 
 from sqlalchemy import ColumnElement, Connection
 
@@ -71,9 +72,8 @@ def digest_some(bench: Bench, *conditions: ColumnElement[bool]) -> int:
     noticed = {item.message.key: item for item in noticing.read([record for record in batch if not record.noticed])}
     findings: list[_Finding] = []
     felt: dict[int, Sentiment | None] = {}
-    for start in range(0, len(batch), _PER_LOOK):
+    for few in batched(batch, _PER_LOOK, strict=False):
         with bench.look() as (connection, index):
-            few = batch[start : start + _PER_LOOK]
             findings += [_examine(connection, index, record, shown.get(record.session or "", [])) for record in few]
             felt |= {record.key: colouring.read(index, record) for record in few if bench.heart}
     with bench.database.write() as connection:

@@ -179,7 +179,7 @@ def _scrub_copies(database: Database, erase_id: str, texts: Sequence[str]) -> bo
         if database.copies and (texts or not done.exists() or done.read_bytes() != erase_id.encode()):
             database.copies.scrub(texts)
             write_private(done, erase_id)
-    except (StoreError, OSError):
+    except StoreError, OSError:
         return False
     return True
 

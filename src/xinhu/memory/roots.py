@@ -30,7 +30,7 @@ def _main_checkout(marker: Path) -> str:
     try:
         git_folder = marker.parent / marker.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
         common = Path(canonical(git_folder / (git_folder / "commondir").read_text(encoding="utf-8").strip()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         # A plain checkout or a submodule: only a linked worktree has both files.
         return str(marker.parent)
     return str(common.parent if common.name == ".git" else common)
@@ -72,5 +72,5 @@ def _git(root: str, *arguments: str) -> bytes:
             check=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         ).stdout
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return b""

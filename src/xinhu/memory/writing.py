@@ -60,7 +60,7 @@ class Draft:
         if details.due:
             require_aware(details.due, "due")
 
-    def cleaned(self, session: str | None = None) -> "Draft":
+    def cleaned(self, session: str | None = None) -> Draft:
         def cut(text: str | None) -> str | None:
             return clean(text or "", session).strip() or None
 

@@ -62,7 +62,7 @@ class Beat:
     remark: str | None
 
 
-def pet_of(call: Call, language: Language | None = None, *, create: bool = False) -> "Pet":
+def pet_of(call: Call, language: Language | None = None, *, create: bool = False) -> Pet:
     """A pet is in no folder, so unless one is named it shows the mind as it is in the project last worked on."""
     from pathlib import Path
 
@@ -112,7 +112,7 @@ def companion_status(call: Call, language: Wording = None) -> CompanionState:
     )
 
 
-def actions_of(pet: "Pet") -> list[PetAction]:
+def actions_of(pet: Pet) -> list[PetAction]:
     return [
         PetAction(
             item.id,

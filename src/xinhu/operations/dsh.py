@@ -59,7 +59,7 @@ def dsh_catch_up(call: Call) -> Captured:
     return result
 
 
-def _catch_up_on(call: Call, backlog: "Backlog") -> int:
+def _catch_up_on(call: Call, backlog: Backlog) -> int:
     from xinhu.transfer.dsh_log import find_logs, read_log
 
     stored, complete = 0, False
@@ -75,13 +75,13 @@ def _catch_up_on(call: Call, backlog: "Backlog") -> int:
     return stored
 
 
-def _observe(mind: "Mind", session: str, messages: list[Message], paused: bool | None) -> int:
+def _observe(mind: Mind, session: str, messages: list[Message], paused: bool | None) -> int:
     with replaying(mind, session, messages, paused):
         return len(mind.observe(messages))
 
 
 @contextmanager
-def replaying(mind: "Mind", session: str, messages: list[Message], paused: bool | None) -> Iterator[None]:
+def replaying(mind: Mind, session: str, messages: list[Message], paused: bool | None) -> Iterator[None]:
     """`paused` is how the events left the session, if they paused or resumed it at all."""
     if paused is None:
         yield

@@ -224,7 +224,7 @@ def checked_limit(limit: int) -> int:
 
 def _conditions(
     call: Call, kind: Kind | None, period: str | None, state: str, all_workspaces: bool = False
-) -> "list[ColumnElement[bool]]":
+) -> list[ColumnElement[bool]]:
     from xinhu.recall.tally import stored_during
     from xinhu.store.tables import memories
 

@@ -88,7 +88,7 @@ def _announce(call: Call, use: str) -> None:
         _uses.popitem(last=False)
 
 
-def _start(call: Call, event: "HookEvent", expires: float) -> str:
+def _start(call: Call, event: HookEvent, expires: float) -> str:
     session, mind = call.require_session(), call.mind
     if mind.place(session).absence:
         return ""
@@ -100,7 +100,7 @@ def _start(call: Call, event: "HookEvent", expires: float) -> str:
     return "" if (stable := mind.stable(session, expires=expires)) == had else stable
 
 
-def _obey(call: Call, event: "HookEvent", prompt: Message) -> dict[str, Any]:
+def _obey(call: Call, event: HookEvent, prompt: Message) -> dict[str, Any]:
     """These hosts keep the slash for their own commands, so a short one counts without it."""
     if (pause := pause_set_by(prompt.text)) is not None:
         line = "off" if pause else "on"
@@ -124,7 +124,7 @@ def _hear(call: Call, prompt: Message, expires: float) -> str:
     return "\n\n".join(filter(None, [stable, told.note]))
 
 
-def _finish(call: Call, event: "HookEvent", *, with_transcript: bool) -> None:
+def _finish(call: Call, event: HookEvent, *, with_transcript: bool) -> None:
     """Without its prompt, nothing shows that a reply was on the record, or an answer to the human at all."""
     from xinhu.memory.intake import has_heard
 
@@ -132,5 +132,5 @@ def _finish(call: Call, event: "HookEvent", *, with_transcript: bool) -> None:
         call.mind.observe([*(event.steps() if with_transcript else ()), *event.reply()])
 
 
-def _adding(event: "HookEvent", text: str) -> dict[str, Any]:
+def _adding(event: HookEvent, text: str) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}} if text else {}

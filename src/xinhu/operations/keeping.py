@@ -128,7 +128,7 @@ def restore(call: Call, path: Annotated[Path, "A backup, of this home or another
         return _restore(fresh, whole(path), remains)
 
 
-def _restore(engine: "Engine", path: Path, remains: "Remains | None" = None) -> Restored:
+def _restore(engine: Engine, path: Path, remains: Remains | None = None) -> Restored:
     from xinhu.operations.importing.job import command_for
     from xinhu.transfer import restoring
 

@@ -57,7 +57,7 @@ class Cards:
     cards: list[CardRow]
 
 
-def _in_use(call: Call) -> "Persona":
+def _in_use(call: Call) -> Persona:
     return call.mind.temperament(call.session).persona
 
 

@@ -21,7 +21,7 @@ def dsh_web(call: Call, port: Annotated[int, "The port of DSH's web server on th
     return Done("Looking.")
 
 
-def drive_pet(engine: "Engine", host_url: str = "") -> None:
+def drive_pet(engine: Engine, host_url: str = "") -> None:
     """Start the bridge, if there is anywhere to look for a pet."""
     settings = engine.settings_file.current.pet
     if settings.enabled != "off" and (host_url or settings.url):
@@ -31,7 +31,7 @@ def drive_pet(engine: "Engine", host_url: str = "") -> None:
 
 
 class Brain:
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
     def hints(self, *, speaks: bool) -> Hints:

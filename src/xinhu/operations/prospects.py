@@ -80,7 +80,7 @@ def retire_namesakes(call: Call, new: Memory) -> None:
             call.mind.revise(old.id, "replaced_by", new.id, session=call.session)
 
 
-def skill_draft(title: str, text: str, triggers: list[str] | None, resident: bool) -> "Draft":
+def skill_draft(title: str, text: str, triggers: list[str] | None, resident: bool) -> Draft:
     from xinhu.memory.writing import Draft
 
     if not title.strip():
@@ -90,14 +90,14 @@ def skill_draft(title: str, text: str, triggers: list[str] | None, resident: boo
     )
 
 
-def promise_draft(call: Call, text: str, who: str, to: str, due: str) -> "Draft":
+def promise_draft(call: Call, text: str, who: str, to: str, due: str) -> Draft:
     from xinhu.memory.prospects import timed
     from xinhu.memory.writing import Draft
 
     return Draft(text, "promise", "workspace", details=replace(timed(moment(call, due)), who=who, to_whom=to))
 
 
-def moment(call: Call, words: str) -> "due_times.Due | None":
+def moment(call: Call, words: str) -> due_times.Due | None:
     from xinhu.language.due import due_of
     from xinhu.language.script import storable
 

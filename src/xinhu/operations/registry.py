@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from xinhu.errors import InputError
 
@@ -28,8 +28,6 @@ SCOPE = {
     "session": "The host's session.",
 }
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
 
 @dataclass(frozen=True, slots=True)
 class Done:
@@ -40,30 +38,30 @@ class Done:
 
 @dataclass
 class Call:
-    open_engine: Callable[[], "Engine"]
+    open_engine: Callable[[], Engine]
     mind_name: str | None = None
     workspace: str | None = None
     session: str | None = None
-    progress: "Progress" = lambda _task, _done, _total: None
+    progress: Progress = lambda _task, _done, _total: None
     confirm: Callable[[str, object], bool] | None = None
     """Shows a result, if given one, and asks a yes-or-no question. None when no person is there to ask."""
     has_slash: bool = True
     """Whether the user can type `/xinhu` where the call comes from."""
 
     @cached_property
-    def engine(self) -> "Engine":
+    def engine(self) -> Engine:
         return self.open_engine()
 
     @cached_property
-    def mind(self) -> "Mind":
+    def mind(self) -> Mind:
         return self.mind_in(self.workspace)
 
-    def mind_in(self, workspace: str | None) -> "Mind":
+    def mind_in(self, workspace: str | None) -> Mind:
         from xinhu.mind import Mind
 
         return Mind(self.engine, self.mind_name, workspace)
 
-    def view(self, all_workspaces: bool = False) -> "View":
+    def view(self, all_workspaces: bool = False) -> View:
         view = self.mind.place(self.session).view
         return replace(view, workspace=None) if all_workspaces else view
 
@@ -126,8 +124,10 @@ class Operation:
 OPERATIONS: dict[str, Operation] = {}
 
 
-def operation(callers: frozenset[Caller], **options: Any) -> Callable[[_Function], _Function]:
-    def register(function: _Function) -> _Function:
+def operation[Function: Callable[..., Any]](
+    callers: frozenset[Caller], **options: Any
+) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
         declared = Operation(function, callers, **options)
         OPERATIONS[declared.name] = declared
         return function

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from xinhu.engine import Engine
 
 _KEPT = 64
-_recalled: "WeakKeyDictionary[Engine, deque[tuple[float, str]]]" = WeakKeyDictionary()
+_recalled: WeakKeyDictionary[Engine, deque[tuple[float, str]]] = WeakKeyDictionary()
 
 
 def cast(call: Call, ids: list[str]) -> None:

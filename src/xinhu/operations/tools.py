@@ -25,7 +25,7 @@ class Tool:
     approval: dict[str, list[str]]
 
 
-def offered_tools(settings: "Settings", *, with_context: bool = False, pet_found: bool = False) -> list[Tool]:
+def offered_tools(settings: Settings, *, with_context: bool = False, pet_found: bool = False) -> list[Tool]:
     from xinhu.operations.schemas import tool_parameters
 
     callers = MODEL | MCP if with_context else MODEL
@@ -36,7 +36,7 @@ def offered_tools(settings: "Settings", *, with_context: bool = False, pet_found
     ]
 
 
-def _is_on(tool: Operation, settings: "Settings", pet_found: bool) -> bool:
+def _is_on(tool: Operation, settings: Settings, pet_found: bool) -> bool:
     if tool.name == "companion":
         return settings.pet.enabled == "on" or (settings.pet.enabled == "auto" and pet_found)
     return settings.mind_tools or not tool.name.startswith("mind_")
@@ -75,7 +75,7 @@ def quoted(call: Call, items: Iterable[Hit | Memory], limit: int = _HIT_CHARS) -
     return frame(list(map(line, items)))
 
 
-def write_as_model(call: Call, draft: "Draft", quote: str = "") -> Memory:
+def write_as_model(call: Call, draft: Draft, quote: str = "") -> Memory:
     from xinhu.memory.writing import write_for_model
 
     session, mind = call.require_session(), call.mind

@@ -68,7 +68,7 @@ def _matches(pattern: str, flags: str, text: str) -> bool:
         return (
             regex.search(pattern, text, regex.IGNORECASE if "i" in flags else 0, timeout=_PATTERN_SECONDS) is not None
         )
-    except (regex.error, TimeoutError, RecursionError, OverflowError, MemoryError):
+    except regex.error, TimeoutError, RecursionError, OverflowError, MemoryError:
         return False
 
 

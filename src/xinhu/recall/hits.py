@@ -28,7 +28,7 @@ class Entry:
     def spans(self) -> list[Span]:
         return unpack_spans(self.record.spans)
 
-    def rescored(self, reason: str, gain: float, confidence: float | None = None) -> "Entry":
+    def rescored(self, reason: str, gain: float, confidence: float | None = None) -> Entry:
         ranked = self.ranked
         why = ranked.why | {reason: round(ranked.why.get(reason, 0) + gain, 3)}
         sure = ranked.confidence if confidence is None else confidence

@@ -81,7 +81,7 @@ def rank(index: Index, cues: Cues, limit: int, eligible: Eligible, spread: dict[
     slots = evidence.slots[rows]
     columns = (index.key.values[slots], slots, evidence.best_passages(rows), totals[rows], confidence)
     reasons = _explain(network, features, rows, scores, extras)
-    return list(map(Ranked, *(np.asarray(column).tolist() for column in columns), reasons))
+    return list(map(Ranked, *(np.asarray(column).tolist() for column in columns), reasons, strict=True))
 
 
 def _pull_of_sessions(index: Index, slots: Ints, scores: Floats) -> Floats:

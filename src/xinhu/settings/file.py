@@ -57,7 +57,7 @@ class SettingsFile:
     def _read_stamp(self) -> tuple[int, ...] | None:
         try:
             status = self.path.stat()
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         return status.st_mtime_ns, status.st_size, status.st_ino
 
@@ -92,7 +92,7 @@ def portable(path: Path) -> bytes:
     """A settings file as a backup may hold it: without its database, and without a password even in a comment."""
     try:
         document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-    except (TOMLKitError, UnicodeDecodeError):
+    except TOMLKitError, UnicodeDecodeError:
         return b"# These settings could not be read, and were left out.\n"
     document.pop("database_url", None)
     lines = tomlkit.dumps(document).splitlines(keepends=True)

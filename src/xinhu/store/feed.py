@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from itertools import batched
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, or_, select, update
 
 from xinhu.store.tables import GLOBAL, marks, memories, minds
 
 AnyRow = Row[*tuple[Any, ...]]
-_Key = TypeVar("_Key", int, str)
 
 # The key of a mind or workspace that holds nothing yet. No row has it.
 UNKNOWN = -1
@@ -84,6 +84,6 @@ def some_encoder(connection: Connection) -> str:
     return str(connection.execute(select(func.max(memories.c.encoder))).scalar())
 
 
-def in_chunks(keys: Sequence[_Key]) -> Iterator[Sequence[_Key]]:
+def in_chunks[Key: (int, str)](keys: Sequence[Key]) -> Iterator[Sequence[Key]]:
     """Databases limit how many values one statement may carry."""
-    return (keys[start : start + _KEYS_PER_QUERY] for start in range(0, len(keys), _KEYS_PER_QUERY))
+    return batched(keys, _KEYS_PER_QUERY, strict=False)

@@ -1,7 +1,6 @@
 """Small named notes that a process leaves for later ones."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -13,14 +12,13 @@ COPY = "copy at "
 # Followed by an imported memory's id: how it stood in its source. The value starts with ENDED if it no longer held.
 IN_SOURCE, ENDED = "standing in its source of ", "by "
 _NAMED = select(marks).where(marks.c.name.in_(bindparam("names", expanding=True)))
-_Value = TypeVar("_Value")
 
 
 def get(connection: Connection, name: str) -> str | None:
     return connection.execute(select(marks.c.value).where(marks.c.name == name)).scalar()
 
 
-def parsed(connection: Connection, name: str, parse: Callable[[str], _Value], default: _Value) -> _Value:
+def parsed[Value](connection: Connection, name: str, parse: Callable[[str], Value], default: Value) -> Value:
     """For a note that can be done without. A damaged one counts as none, and the next `put` replaces it."""
     value = get(connection, name)
     try:

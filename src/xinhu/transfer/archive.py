@@ -11,13 +11,13 @@ import os
 import re
 import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from compression import zstd
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 from zipfile import BadZipFile, ZipFile
 
-import zstandard
 from pydantic import AwareDatetime, BaseModel
 
 from xinhu.errors import InputError
@@ -33,8 +33,8 @@ _FILE = re.compile(
     r"config\.toml|personas/(?:history/(?:mind|card)-[\w-]+/\d+|(?:mind|card)-[\w-]+)\.(?:md|json|original)"
     r"|assets/[a-z]{1,20}-[a-z]{1,20}-[0-9a-f]{32}\.(?:png|gif|webp|jpeg|webm|mp4)"
 )
-# What zipfile, zstandard, json, base64 and pydantic raise for content that is not whole.
-_DAMAGE = (BadZipFile, zlib.error, zstandard.ZstdError, EOFError, NotImplementedError, RuntimeError)
+# What zipfile, zstd, json, base64 and pydantic raise for content that is not whole.
+_DAMAGE = (BadZipFile, zlib.error, zstd.ZstdError, EOFError, NotImplementedError, RuntimeError)
 _NONSENSE = (ValueError, LookupError, TypeError, OverflowError)
 
 
@@ -60,10 +60,8 @@ class Chunk:
     """Some rows of a table. A column is parsed when it is asked for."""
 
     def __init__(self, member: str, columns: Sequence[str], packed: bytes) -> None:
-        if not 0 <= zstandard.frame_content_size(packed) <= _LARGEST_MEMBER:
-            raise ValueError(f"{member} is too large")
         self.member = member
-        self.lines = dict(zip(columns, zstandard.decompress(packed).split(b"\n"), strict=True))
+        self.lines = dict(zip(columns, _unpack(member, packed).split(b"\n"), strict=True))
 
     def __getitem__(self, column: str) -> list[Any]:
         return list(json.loads(self.lines[column]))
@@ -93,7 +91,18 @@ def _spelt(value: bytes) -> str:
 
 
 def _pack(lines: Iterable[bytes]) -> bytes:
-    return zstandard.compress(b"\n".join(lines), 1)
+    return zstd.compress(b"\n".join(lines), 1)
+
+
+def _unpack(member: str, packed: bytes) -> bytes:
+    """One frame, and no more of it than it declares."""
+    size, frame = zstd.get_frame_info(packed).decompressed_size, zstd.ZstdDecompressor()
+    if size is None or size > _LARGEST_MEMBER:
+        raise ValueError(f"{member} is too large")
+    content = frame.decompress(packed, size + 1)
+    if not frame.eof:
+        raise ValueError(f"{member} is not whole")
+    return content
 
 
 def _member(table: str, number: int) -> str:
@@ -159,7 +168,7 @@ def is_archive(path: Path) -> bool:
     try:
         with ZipFile(path) as zipped:
             return _MANIFEST in zipped.namelist()
-    except (BadZipFile, NotImplementedError, UnicodeError):
+    except BadZipFile, NotImplementedError, UnicodeError:
         return False
 
 

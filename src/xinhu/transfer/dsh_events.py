@@ -123,7 +123,7 @@ def describe_outcome(call: Event, result: Event) -> str:
 def _short_arguments(encoded: str) -> str:
     try:
         pairs = [f"{name}={bounded(str(value), _OPENING_CHARS)}" for name, value in json.loads(encoded).items()]
-    except (AttributeError, RecursionError, ValueError):
+    except AttributeError, RecursionError, ValueError:
         # A model may write arguments that are not an object, or not JSON.
         pairs = [bounded(encoded, _OPENING_CHARS)]
     # Redaction comes before the cut, because it would not know half of a key.

@@ -5,17 +5,17 @@ import io
 import json
 import re
 from collections.abc import Generator
+from compression import zstd
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import zstandard
-
 from xinhu.errors import InputError
 from xinhu.transfer.dsh_events import Event, Transcript
 from xinhu.values import Message
 
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _VERSIONS = (3, 4)
 _LONGEST_LINE = 100 * 2**20
 _LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
@@ -91,7 +91,7 @@ def _checked_header(path: Path, number: int, record: Event) -> Event:
     raise InputError(f"{path}, line {number}: {problem}")
 
 
-def read_records(path: Path) -> Generator[tuple[int, Event], None, None]:
+def read_records(path: Path) -> Generator[tuple[int, Event]]:
     number = 0
     try:
         with path.open("rb") as file, _decompressed(file) as lines:
@@ -104,16 +104,17 @@ def read_records(path: Path) -> Generator[tuple[int, Event], None, None]:
         raise
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from error
-    except zstandard.ZstdError as error:
+    except EOFError:
+        # DSH is still writing its last frame, or was killed while it did.
+        return
+    except zstd.ZstdError as error:
         raise InputError(f"{path}, line {number + 1} or later: the compressed data is damaged") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}, line {number}: this is not a JSON object in UTF-8") from error
 
 
-def _decompressed(file: io.BufferedReader) -> io.BufferedReader:
-    if not file.peek(4).startswith(zstandard.FRAME_HEADER):
-        return file
-    return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
+def _decompressed(file: io.BufferedReader) -> io.BufferedIOBase:
+    return zstd.ZstdFile(file) if file.peek(4).startswith(ZSTD_MAGIC) else file
 
 
 def _parse(line: bytes) -> Event | None:

@@ -32,8 +32,8 @@ class Counts:
 class _Keys:
     """Ascending keys of the source, each with its key in the target. Arrays, since there may be millions."""
 
-    old: "array[int]" = field(default_factory=lambda: array("q"))
-    new: "array[int]" = field(default_factory=lambda: array("q"))
+    old: array[int] = field(default_factory=lambda: array("q"))
+    new: array[int] = field(default_factory=lambda: array("q"))
 
     def get(self, key: int | None) -> int | None:
         position = bisect_right(self.old, key or 0) - 1

@@ -84,7 +84,7 @@ class Mirror:
             self.pages = sum(each.pages for each in passes)
         return sum(each.taken for each in passes), remarks + [line for each in passes for line in each.problems]
 
-    def _spare(self, ahead: Sequence["_Pass"], now: datetime) -> list[str]:
+    def _spare(self, ahead: Sequence[_Pass], now: datetime) -> list[str]:
         """Pages that the database has not written may be the last copy of their memories."""
         if not (kept := set_aside(self.folder.parent, [each.root for each in ahead], now)):
             return []
@@ -135,7 +135,7 @@ class _Pass:
         try:
             saved = (self.root / _STATE).read_bytes() if self._found else b""
             state = _STATE_JSON.validate_json(saved)
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             return b"", _State()
         return saved, state
 

@@ -24,7 +24,7 @@ def backlogs(home: Path) -> list[Backlog]:
             fields = json.loads(marker.read_bytes())
             span = int(fields["first"]), int(fields["last"])
             found.append(Backlog(marker, Path(fields["log"]), *span, datetime.fromisoformat(fields["at"]).astimezone()))
-        except (OSError, KeyError, TypeError, ValueError):
+        except OSError, KeyError, TypeError, ValueError:
             # A running bundle withdraws its marker at any moment, and a damaged one points to nothing.
             continue
     return sorted(found, key=lambda backlog: (backlog.at, backlog.first))

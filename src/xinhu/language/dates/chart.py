@@ -8,12 +8,11 @@ a space. A trailing `?` makes a symbol optional. A rule that returns None does n
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 from xinhu.language.dates.tokens import Token
 from xinhu.language.dates.when import When
 
-_Build = TypeVar("_Build", bound=Callable[..., object])
 # A word or phrase: its kind, its value and the index of the token after it.
 _Edge = tuple[str, Any, int]
 # Bounding a phrase keeps the time linear in the length of the text.
@@ -23,8 +22,8 @@ _KIND_OF_CYCLE = {cycle: f"{cycle}ly" for cycle in ("week", "month", "year")}
 _RULES: list[tuple[str, str, Callable[..., object]]] = []
 
 
-def rule(*patterns: str, gives: str = "date") -> Callable[[_Build], _Build]:
-    def register(build: _Build) -> _Build:
+def rule[Build: Callable[..., object]](*patterns: str, gives: str = "date") -> Callable[[Build], Build]:
+    def register(build: Build) -> Build:
         _RULES.extend((pattern, gives, build) for pattern in patterns)
         return build
 
@@ -33,7 +32,7 @@ def rule(*patterns: str, gives: str = "date") -> Callable[[_Build], _Build]:
 
 @dataclass(slots=True)
 class _Node:
-    following: dict[str, "_Node"] = field(default_factory=dict)
+    following: dict[str, _Node] = field(default_factory=dict)
     # The rules that end here: what each gives, its function, and which symbol goes to which parameter.
     complete: list[tuple[str, Callable[..., object], list[tuple[str, int]]]] = field(default_factory=list)
 

@@ -24,7 +24,7 @@ class When(NamedTuple):
     # -1 or 1 if it points back or ahead unless the sentence says otherwise.
     tense: int = 0
 
-    def derive(self, change: Callable[[Days], Days], grain: str = "") -> "When":
+    def derive(self, change: Callable[[Days], Days], grain: str = "") -> When:
         locate = self.locate
         return When(lambda day: change(locate(day)), grain, self.cycle, self.relative)
 

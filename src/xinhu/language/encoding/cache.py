@@ -101,7 +101,7 @@ class CachedModel:
         try:
             built = Built(**json.loads((self.folder / _MANIFEST).read_text(encoding="utf-8")))
             whole = all(_checksum(self.folder / name) == value for name, value in built.checksums.items())
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
         return built if whole and self._source_stamp() in ([], built.source_stamp) else None
 

@@ -41,7 +41,7 @@ def ui(
     return open_dashboard(service.ensure(home), scope, in_browser=not no_browser)
 
 
-def open_dashboard(address: "Address", scope: dict[str, str], *, in_browser: bool = True) -> Opened:
+def open_dashboard(address: Address, scope: dict[str, str], *, in_browser: bool = True) -> Opened:
     import webbrowser
 
     from xinhu.hosts import service

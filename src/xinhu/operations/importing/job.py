@@ -88,7 +88,7 @@ class Job:
                 return
         self.result.landings += [Landing(source, mind, workspace, added)] * bool(added)
 
-    def found_elsewhere(self, source: str, here: "View", places: Iterable[tuple[int, int]]) -> None:
+    def found_elsewhere(self, source: str, here: View, places: Iterable[tuple[int, int]]) -> None:
         """Say where they are, if what was already there is in a mind or workspace that `here` does not see."""
         from xinhu.store import directory
 
@@ -103,7 +103,7 @@ class Job:
                 advice += f" `{command}` moves all that it holds, and makes the two folders one workspace."
             self.result.advice += [advice] * (advice not in self.result.advice)
 
-    def each(self, found: Sequence[tuple["Source", Path]]) -> None:
+    def each(self, found: Sequence[tuple[Source, Path]]) -> None:
         """One that cannot be read spoils no other."""
         for number, (source, path) in enumerate(found, start=1):
             try:

@@ -53,7 +53,7 @@ def _run_here(operation: Operation, values: dict[str, Any], may_ask: bool) -> An
     with ExitStack() as stack:
         bars = stack.enter_context(ProgressBars())
 
-        def open_engine() -> "Engine":
+        def open_engine() -> Engine:
             from xinhu.engine import Engine
 
             engine = Engine(progress=bars.update)

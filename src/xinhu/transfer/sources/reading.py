@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from itertools import islice
 from pathlib import Path
-from typing import IO, Annotated, Any, TypeVar
+from typing import IO, Annotated, Any
 
 import ijson
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
@@ -67,7 +67,6 @@ class Row(BaseModel):
 
 
 _spellings: dict[type[Row], dict[str, str]] = {}
-_Row = TypeVar("_Row", bound=Row)
 
 
 @dataclass(slots=True)
@@ -82,27 +81,27 @@ class Reading:
         if count:
             self.skipped[reason] += count
 
-    def row(self, model: type[_Row], record: object, where: object) -> _Row | None:
+    def row[Shape: Row](self, model: type[Shape], record: object, where: object) -> Shape | None:
         try:
             return model.model_validate(record, context=self.zone)
         except ValidationError as error:
             self.skip(f"{where}: {describe_invalid(error)}")
             return None
 
-    def rows(self, model: type[_Row], records: object, where: object) -> list[_Row]:
+    def rows[Shape: Row](self, model: type[Shape], records: object, where: object) -> list[Shape]:
         if not isinstance(records, list):
             raise InputError(f"{where} should hold a list.")
         found = (self.row(model, record, f"{where}, record {number}") for number, record in enumerate(records, 1))
         return [row for row in found if row]
 
-    def lines(self, model: type[_Row], path: Path) -> list[_Row]:
+    def lines[Shape: Row](self, model: type[Shape], path: Path) -> list[Shape]:
         """JSON Lines. A file that is not there has none."""
         found = []
         for number, line in enumerate(text_of(path).split("\n") if path.exists() else (), start=1):
             try:
                 if line := line.strip().removeprefix("\ufeff"):
                     found.append(self.row(model, json.loads(line, strict=False), f"{path}, line {number}"))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 self.skip(f"{path}, line {number}: not one JSON object on one line")
         return [row for row in found if row]
 
