@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import START, tell
+from tests.support import START, rules, tell
 from xinhu import Mind
 from xinhu.transfer.backups import listed
 
@@ -31,3 +31,11 @@ def test_feeling_goes_on_once_the_clock_is_put_back(mind, clock):
     assert mind.feeling().emotion != before.emotion
     clock.advance(days=1)
     assert mind.feeling().emotion == "calm"
+
+
+def test_a_rule_that_was_sunk_stays_so_when_the_clock_is_put_back(mind, clock):
+    rule = mind.remember("Never push to main", "rule")
+    clock.advance(days=400)
+    mind.revise(rule.id, "sink")
+    clock.advance(days=-399)
+    assert rules(mind) == []

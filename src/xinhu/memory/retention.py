@@ -15,6 +15,8 @@ _LEAST_IMPORTANCE: dict[Ring, float] = {"frame": 0.75, "recent": 0.5, "surface":
 _LEAST_STABILITY, _MOST_STABILITY = 0.25, 3650
 SUNK_BELOW = 0.15
 SINKS_AFTER_DAYS = 30
+# When what is sunk outright counts as settled, so that no clock that is put back raises it.
+LONG_AGO = 0
 _PERMASTORE_STABILITY, _PERMASTORE_USES, _PERMASTORE_BRIGHTNESS = 30, 5, 0.5
 SALIENT = 0.7
 CAPTURE_MINUTES = 90

@@ -14,7 +14,7 @@ from xinhu.memory.writing import Draft, put, row_of
 from xinhu.store import history, records
 from xinhu.store.feed import View
 from xinhu.store.records import Record
-from xinhu.store.tables import DAY, memories, to_microseconds
+from xinhu.store.tables import memories, to_microseconds
 from xinhu.values import Author, Outcome, Revision, require_aware
 
 _KINDS_BY_OUTCOME: dict[Outcome, tuple[str, ...]] = {
@@ -154,7 +154,7 @@ def _settle(connection: Connection, record: Record, outcome: Outcome, now: datet
 
 def _sink(connection: Connection, record: Record, now: datetime) -> Record:
     history.note(connection, record.id, "sunk", to_microseconds(now))
-    return _changed(connection, record, settled_at=to_microseconds(now) - retention.SINKS_AFTER_DAYS * DAY)
+    return _changed(connection, record, settled_at=retention.LONG_AGO)
 
 
 def _new_version(

@@ -11,7 +11,7 @@ from xinhu.memory import digests, retention
 from xinhu.store import history, marks, records
 from xinhu.store.feed import View, in_chunks
 from xinhu.store.records import Record
-from xinhu.store.tables import DAY, memories
+from xinhu.store.tables import memories
 
 _LONGEST_CHAIN = 200
 _SHORT_REPLY = 120
@@ -75,7 +75,7 @@ def release(connection: Connection, going: Sequence[Record]) -> None:
             if gone and heir:
                 values |= {"superseded_by": heir.superseded_by, "superseded_at": heir.superseded_at}
                 if heir.superseded_by is None and _ended_in_its_source(connection, old):
-                    values |= _lapse(old, since=old.superseded_at or old.at)
+                    values |= _lapse(old, has_ended=True)
                 history.note(connection, old.id, "released", gone.at, gone.id)
             records.change(connection, old.mind_key, [old.key], **values)
 
@@ -87,7 +87,7 @@ def reclaim(connection: Connection, restored: Sequence[Record]) -> None:
         for old_id, new_id in history.take_released_by(connection, ids):
             if (old := records.find(connection, old_id)) and old.state != "erased":
                 new = by_id[new_id]
-                values = _lapse(old, since=None) if _ended_in_its_source(connection, old) else {}
+                values = _lapse(old, has_ended=False) if _ended_in_its_source(connection, old) else {}
                 records.change(
                     connection, old.mind_key, [old.key], superseded_by=new.id, superseded_at=new.at, **values
                 )
@@ -99,11 +99,11 @@ def _ended_in_its_source(connection: Connection, record: Record) -> bool:
     )
 
 
-def _lapse(record: Record, since: int | None) -> dict[str, object]:
-    """What has ended without a successor is sunk and doubted. Without `since`, the values that undo it."""
+def _lapse(record: Record, *, has_ended: bool) -> dict[str, object]:
+    """What has ended without a successor is sunk and doubted. For what has not, the values that undo that."""
     return {
-        "settled_at": None if since is None else since - retention.SINKS_AFTER_DAYS * DAY,
-        "details": records.pack_details(replace(record.extra, doubted=since is not None)),
+        "settled_at": retention.LONG_AGO if has_ended else None,
+        "details": records.pack_details(replace(record.extra, doubted=has_ended)),
     }
 
 

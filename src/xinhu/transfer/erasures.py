@@ -118,7 +118,7 @@ def _erased_in(reader: Reader, erasures: Erasures) -> dict[int, int]:
         if holds_text or not (erasures.ids.isdisjoint(chunk["id"]) and times.isdisjoint(chunk["at"])):
             rows = zip(*(chunk[name] for name in _IDENTITY), strict=True)
             found |= dict.fromkeys(erasures.among(rows, chunk["text"] if holds_text else None), number)
-        is_digest = map(records.is_digest, chunk["author"], chunk["kind"], strict=False)
+        is_digest = map(records.is_digest, chunk["author"], chunk["kind"], strict=True)
         summing_up |= dict.fromkeys(compress(chunk["key"], is_digest), number)
     frontier = set(found)
     while frontier:

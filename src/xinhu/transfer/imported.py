@@ -22,7 +22,7 @@ from xinhu.store import links, marks, records
 from xinhu.store.database import Database
 from xinhu.store.feed import View
 from xinhu.store.records import Record, Stage
-from xinhu.store.tables import DAY, GLOBAL, memories, minds, to_microseconds
+from xinhu.store.tables import GLOBAL, memories, minds, to_microseconds
 from xinhu.transfer.sources.neutral import Note, ref_of
 from xinhu.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, STANDING_KINDS, Details, Kind, Scope
 
@@ -256,7 +256,7 @@ class Writer:
         # What ended without a known successor can only be put out of the way.
         has_lapsed = note.superseded_by is not None and not (is_followed or record.superseded_by)
         details = replace(record.extra, outcome=note.outcome, doubted=note.doubted or has_lapsed)
-        sunk_at = now - retention.SINKS_AFTER_DAYS * DAY if note.sunk or has_lapsed else None
+        sunk_at = retention.LONG_AGO if note.sunk or has_lapsed else None
         records.change(connection, self._mind, [record.key], details=records.pack_details(details), settled_at=sunk_at)
 
 
