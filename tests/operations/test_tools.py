@@ -130,7 +130,7 @@ def test_the_chat_command_settles_reopens_traces_and_lists(words_only, call):
 
 
 def test_a_model_lists_by_kind_finds_what_has_sunk_and_can_undo_done(words_only, call, mind):
-    plan, fact = mind.remember("Ship in March", "plan"), mind.remember("The oven is broken")
+    plan, fact = call.mind.remember("Ship in March", "plan"), call.mind.remember("The oven is broken")
     tool(call, "memory_revise", action="sink", id=fact.id)
     for query, memory in (("Plans", plan), ("sunk", fact)):
         assert re.findall(r"\[(\w{12})\]", tool(call, "memory_recall", mode="list", query=query)) == [memory.id]
