@@ -3,7 +3,7 @@
 import inspect
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,7 +24,8 @@ _GROUPS = {
 }
 
 
-def build_app() -> typer.Typer:
+def build_app(typed: Container[str]) -> typer.Typer:
+    """Only a command whose name is among the `typed` words gets its parameters, which are slow to declare."""
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -35,11 +36,12 @@ def build_app() -> typer.Typer:
     for operation in OPERATIONS.values():
         if "terminal" in operation.callers:
             group, _, name = (operation.command or operation.name).rpartition(" ")
-            groups.get(group, app).command(name, help=operation.description)(_command(operation))
+            command = _command(operation) if name in typed else lambda: None
+            groups.get(group, app).command(name, help=operation.description)(command)
     for name, commands in groups.items():
         app.add_typer(commands, name=name)
-    for name, command in (("serve", _serve), ("mcp", _mcp), ("hook", _hook), ("pet", _pet)):
-        app.command(name)(command)
+    for name, own in (("serve", _serve), ("mcp", _mcp), ("hook", _hook), ("pet", _pet)):
+        app.command(name)(own)
     app.registered_commands.sort(key=lambda command: command.name or "")
     app.callback()(_options)
     return app
@@ -144,6 +146,6 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         # A query may well hold * or %, which Click would expand on Windows.
-        build_app()(prog_name="xinhu", windows_expand_args=False)
+        build_app(sys.argv[1:])(prog_name="xinhu", windows_expand_args=False)
     except (XinhuError, OSError) as error:
         sys.exit(f"xinhu: {explained(error)}")
