@@ -4,19 +4,17 @@ import json
 import os
 import sqlite3
 import stat
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event, select
+from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from xinhu.errors import CHECK, StoreError, explained
 from xinhu.paths import BACKED_UP_FILE, BACKUPS, CONTINUITY, MIRROR
 from xinhu.store.backend import WAIT_SECONDS, DamagedError
-from xinhu.store.tables import metadata
 
 FILE = "xinhu.db"
 _READER_WAIT_MILLISECONDS = 250
@@ -96,12 +94,7 @@ class Sqlite:
     def damage(self) -> str | None:
         with self.engine.connect() as connection:
             verdict = str(connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one())
-            if verdict != "ok":
-                return verdict
-            # That check does not look inside values. Reading a damaged one raises.
-            for table in metadata.sorted_tables:
-                deque(connection.execute(select(table)), maxlen=0)
-        return None
+        return None if verdict == "ok" else verdict
 
     def is_exposed(self) -> bool:
         return os.name == "posix" and bool(self._path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO))
