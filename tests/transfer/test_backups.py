@@ -17,7 +17,7 @@ from xinhu.operations.keeping import backup, backups, restore
 from xinhu.operations.reflecting import continuity
 from xinhu.transfer import archive
 
-SECRET = "Locker code is plum-7731"
+SECRET = "Locker code is plum-7731q"
 
 
 def daily(mind, day=0):
@@ -42,20 +42,20 @@ def test_backup_then_restore_gives_the_same_mind_here_and_on_a_new_machine(mind,
 
 
 def test_after_an_erase_no_backup_in_the_home_holds_the_text_or_brings_it_back(words_only, mind, home, tmp_path):
-    first, *_ = tell(mind, SECRET, ("assistant", "Noted, plum-7731"), "The gym opens at six", "And closes at ten")
-    mind.remember("My locker code is plum-7731", "profile")
+    first, *_ = tell(mind, SECRET, ("assistant", "Noted, plum-7731q"), "The gym opens at six", "And closes at ten")
+    mind.remember("My locker code is plum-7731q", "profile")
     mind.sleep()
     mind.stable("today")
     paths = [daily(mind, 400), Path(backup(call_on(mind)).path), Path(backup(call_on(mind), tmp_path / "usb.zip").path)]
-    assert {path.name for path in paths[:2]} <= set(holding(home, "7731"))
+    assert {path.name for path in paths[:2]} <= set(holding(home, "7731q"))
     removals = [mind.forget(first, erase=True)]
-    removals += [mind.forget(hit.id, erase=True) for hit in mind.recall("7731").hits]
+    removals += [mind.forget(hit.id, erase=True) for hit in mind.recall("7731q").hits]
     assert not removals[-1].pending and str(paths[2]) in " ".join(removals[-1].unreached)
-    assert holding(home, "7731") == []
+    assert holding(home, "7731q") == []
     for path in paths:
         restore(call_on(mind), path)
         mind.sleep()
-        assert holding(home, "7731") == []
+        assert holding(home, "7731q") == []
         assert "The gym opens at six" in texts(mind.recall("gym"))
 
 
@@ -68,7 +68,7 @@ def test_an_erasure_outlasts_going_back_to_before_the_memory(words_only, mind, h
     restore(call_on(mind), early)
     assert mind.observe([message]) == []
     restore(call_on(mind), late)
-    assert holding(home, "7731") == []
+    assert holding(home, "7731q") == []
 
 
 def test_an_erase_reaches_the_same_words_in_what_a_restore_replaced(words_only, mind, home):
@@ -77,7 +77,7 @@ def test_an_erase_reaches_the_same_words_in_what_a_restore_replaced(words_only, 
     mind.remember(SECRET)
     restore(call_on(mind), early)
     mind.forget(mind.remember(SECRET).id, erase=True)
-    assert holding(home, "7731") == []
+    assert holding(home, "7731q") == []
 
 
 def test_one_backup_is_made_a_day_and_kept_for_fourteen(words_only, mind):

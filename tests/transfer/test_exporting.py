@@ -76,12 +76,14 @@ def test_an_export_holds_one_mind_and_can_be_imported_as_another(
 
 @FORMS
 def test_importing_an_old_export_does_not_bring_back_what_was_erased(words_only, mind, home, tmp_path, name):
-    (first, *_) = mind.observe([said(text) for text in ("Locker code is plum-7731", "The gym opens at six", "Bye now")])
+    (first, *_) = mind.observe(
+        [said(text) for text in ("Locker code is plum-7731q", "The gym opens at six", "Bye now")]
+    )
     mind.sleep()
     export(call_on(mind), tmp_path / name)
     assert str(tmp_path / name) in " ".join(mind.forget(first, erase=True).unreached)
     assert import_(call_on(mind), tmp_path / name).added == 0
-    assert holding(home, "7731") == []
+    assert holding(home, "7731q") == []
 
 
 @FORMS
@@ -200,8 +202,8 @@ def test_an_export_is_not_restored_over_a_home(words_only, mind, tmp_path):
 
 
 def test_a_model_exports_into_the_home_where_an_erase_reaches(words_only, mind, home):
-    memory = mind.remember("Locker code is plum-7731")
+    memory = mind.remember("Locker code is plum-7731q")
     assert str(home / "exports") in tools.mind_manage(call_on(mind), "export").text
-    assert any(name.endswith("-main.zip") for name in holding(home, "7731"))
+    assert any(name.endswith("-main.zip") for name in holding(home, "7731q"))
     mind.forget(memory.id, erase=True)
-    assert holding(home, "7731") == []
+    assert holding(home, "7731q") == []

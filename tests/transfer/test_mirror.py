@@ -135,16 +135,16 @@ def test_a_file_that_cannot_be_read_is_reported_and_left_alone(mind):
 
 
 def test_an_erase_reaches_the_mirror_its_trash_and_an_editor_left_open(mind, home):
-    memory = mind.remember("Locker code is plum-7731")
+    memory = mind.remember("Locker code is plum-7731q")
     path = file_of(mind, memory)
     opened = path.read_text(encoding="utf-8")
     (trash := home / "mirror/mind-main/.trash").mkdir()
     shutil.copy(path, trash)
     edit(path, "kind: fact", "kind: [")
     mind.forget(memory.id, erase=True)
-    assert holding(home, "7731") == []
+    assert holding(home, "7731q") == []
     path.write_text(opened, encoding="utf-8")
-    assert pages(mind) == [] and holding(home, "7731") == []
+    assert pages(mind) == [] and holding(home, "7731q") == []
 
 
 def test_the_mirror_follows_a_forget_and_a_restore(mind):

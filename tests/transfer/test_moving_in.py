@@ -44,10 +44,16 @@ def cities(root):
 
 def test_an_export_brings_its_erasures_and_names_its_other_changes(mind, other, home, tmp_path):
     back = tmp_path / "back.zip"
-    facts = "Locker code is plum-7731", "The oven is broken", "The port is 8000", "My bike is green", "Lunch is at noon"
+    facts = (
+        "Locker code is plum-7731q",
+        "The oven is broken",
+        "The port is 8000",
+        "My bike is green",
+        "Lunch is at noon",
+    )
     secret, hidden, corrected, ended, own = (mind.remember(text).id for text in facts)
     move(mind, other, tmp_path / "there.zip")
-    mind.revise(secret, "correct", "The locker opens with plum-7731")
+    mind.revise(secret, "correct", "The locker opens with plum-7731q")
     mind.revise(own, "correct", "Lunch is at one")
     backup(call_on(mind))
     other.forget(secret, erase=True)
@@ -56,24 +62,24 @@ def test_an_export_brings_its_erasures_and_names_its_other_changes(mind, other, 
     other.revise(ended, "supersede", "My bike is red")
     export(call_on(other), back)
     assert take(mind, back, dry_run=True).erased == 2
-    assert "7731" in mind.show(secret).text
+    assert "7731q" in mind.show(secret).text
     result = take(mind, back)
-    assert (result.erased, result.not_kept, holding(home, "7731")) == (2, 0, [])
+    assert (result.erased, result.not_kept, holding(home, "7731q")) == (2, 0, [])
     assert [id in result.advice[0] for id in (hidden, corrected, ended, own)] == [True, True, True, False]
 
 
 def test_a_restore_is_the_way_back_to_an_old_database(mind, other, home, tmp_path):
-    secret, port = (mind.remember(text).id for text in ("Locker code is plum-7731", "The port is 8000"))
+    secret, port = (mind.remember(text).id for text in ("Locker code is plum-7731q", "The port is 8000"))
     move(mind, other, tmp_path / "there.zip")
     other.forget(secret, erase=True)
     other.revise(port, "correct", "The port is 9000")
     backup(call_on(other), tmp_path / "back.zip")
     restore(call_on(mind), tmp_path / "back.zip")
-    assert (mind.show(port).text, holding(home, "7731")) == ("The port is 9000", [])
+    assert (mind.show(port).text, holding(home, "7731q")) == ("The port is 9000", [])
 
 
 def test_after_a_move_an_erase_still_names_earlier_copies(mind, other, tmp_path):
-    secret = mind.remember("Locker code is plum-7731").id
+    secret = mind.remember("Locker code is plum-7731q").id
     backup(call_on(mind), tmp_path / "early.zip")
     move(mind, other, tmp_path / "move.zip")
     unreached = " ".join(other.forget(secret, erase=True, preview=True).unreached)
